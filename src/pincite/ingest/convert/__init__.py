@@ -1,0 +1,1 @@
+"""Files to Markdown, a module per format family."""

@@ -1,0 +1,72 @@
+"""The Markdown that converters write. Emphasis is left out, so a quote reads as on the page."""
+
+import re
+from collections.abc import Iterable
+
+_BLOCK_OPENER = re.compile(r"^(?=#{1,6}(?: |$)|```|~~~|\|)", re.MULTILINE)
+_ASCII_SPACE = re.compile(r"[ \t\n\r\f\v]+")
+_FILE_REFERENCE = re.compile(r"^data:|://|\.(png|jpe?g|gif|svg|bmp|tiff?|[ew]mf)$", re.IGNORECASE)
+
+
+def one_line(text: str) -> str:
+    return _ASCII_SPACE.sub(" ", text).strip()
+
+
+def join_blocks(blocks: Iterable[str]) -> str:
+    return "\n\n".join(block for block in blocks if block)
+
+
+def heading(text: str, level: int) -> str:
+    text = one_line(text)
+    return f"{'#' * min(level, 6)} {text}" if text else ""
+
+
+def paragraph(text: str) -> str:
+    """Escapes only what would turn a line into a heading, a code fence or a table row."""
+    lines = "\n".join(one_line(line) for line in text.split("\n")).strip()
+    return _BLOCK_OPENER.sub(r"\\", re.sub(r"\n{3,}", "\n\n", lines))
+
+
+def list_item(marker: str, blocks: Iterable[str]) -> str:
+    """A table in the item stands unindented between blank lines, like every other table."""
+    indent = " " * (len(marker) + 1)
+    item = ""
+    for block in filter(None, blocks):
+        if block.startswith(("|", "#")) or "\n|" in block:
+            item += f"\n\n{block}\n"
+        else:
+            indented = re.sub(r"\n(?=.)", f"\n{indent}", block)
+            item += f"\n{indent}{indented}" if item else f"{marker} {indented}"
+    return item
+
+
+def join_items(items: Iterable[str]) -> str:
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(filter(None, items))).strip("\n")
+
+
+def quotation(blocks: Iterable[str]) -> str:
+    return join_blocks(
+        block if block.startswith(("|", "#")) else re.sub(r"(?m)^(?=.)", "> ", block)
+        for block in blocks
+    )
+
+
+def code_block(code: str) -> str:
+    if not code.strip():
+        return ""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return "\n".join([fence, code.strip("\n"), fence])
+
+
+def struck(text: str) -> str:
+    """Struck-out words stay marked, or they would be quoted as if still in force."""
+    words = text.strip()
+    return text.replace(words, f"~~{words}~~", 1) if words else text
+
+
+def picture(description: str) -> str:
+    """A picture's alternative text, unless it is only a file's name or address."""
+    description = one_line(description)
+    if " " not in description or _FILE_REFERENCE.search(description):
+        return ""
+    return f" [{description}] "

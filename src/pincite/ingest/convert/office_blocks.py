@@ -1,0 +1,135 @@
+"""anydoc's document model to Markdown.
+
+Its own serializer escapes punctuation, keeps link targets and leaves header rows empty.
+"""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+import anydoc
+
+from pincite.ingest.convert import markup
+from pincite.ingest.convert.grid import table_blocks
+
+_ROMAN = {
+    "m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40,
+    "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1,
+}  # fmt: skip
+
+
+class Renderer:
+    def __init__(self, document: anydoc.Document) -> None:
+        self._document = document
+        self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
+
+    def markdown(self) -> str:
+        notes = [
+            f"[^{self._note_numbers[note.id]}]: {text}"
+            for note in self._document.notes
+            if (text := self.plain(note.blocks))
+        ]
+        return markup.join_blocks([*self.blocks(self._document.blocks), *notes])
+
+    def blocks(self, blocks: Iterable[anydoc.Block]) -> list[str]:
+        return [text for block in blocks for text in self._block(block) if text]
+
+    def rows(self, table: anydoc.Table) -> list[list[str]]:
+        """A cell that spans rows is repeated in each, so that every row reads on its own."""
+        rows: list[list[str]] = []
+        for slots in table.grid:
+            row: list[str] = []
+            for column, slot in enumerate(slots):
+                if cell := slot.cell:
+                    row.append(self.plain(cell.blocks))
+                else:
+                    row.append(rows[-1][column] if slot.origin_col == column and rows else "")
+            rows.append(row)
+        return rows
+
+    def plain(self, blocks: Iterable[anydoc.Block]) -> str:
+        """The text alone, on one line."""
+        return markup.one_line(" ".join(map(self._plain_block, blocks)))
+
+    def _plain_block(self, block: anydoc.Block) -> str:
+        if table := block.table:
+            return "; ".join(", ".join(filter(None, row)) for row in self.rows(table))
+        if listing := block.list:
+            return " ".join(
+                f"{marker} {self.plain(item.blocks)}" for marker, item in _marked(listing)
+            )
+        return block.text or self._inline(block.content or []) or self.plain(block.blocks or [])
+
+    def _block(self, block: anydoc.Block) -> list[str]:
+        if table := block.table:
+            return self._table(table)
+        if listing := block.list:
+            items = (
+                markup.list_item(marker, self.blocks(item.blocks))
+                for marker, item in _marked(listing)
+            )
+            return [markup.join_items(items)]
+        match block.kind:
+            case "heading":
+                return [markup.heading(self._inline(block.content or []), block.level or 1)]
+            case "block_quote":
+                return [markup.quotation(self.blocks(block.blocks or []))]
+            case "code_block":
+                return [markup.code_block(block.text or "")]
+            case "math":
+                return [f"$${block.text}$$"]
+            case _:
+                return [markup.paragraph(self._inline(block.content or []))]
+
+    def _table(self, table: anydoc.Table) -> list[str]:
+        grid = table.grid
+        if table.kind == "data" and any(len(slots) > 1 for slots in grid):
+            return table_blocks(self.rows(table))
+        cells = (slot.cell for slots in grid for slot in slots)
+        return [text for cell in cells if cell for text in self.blocks(cell.blocks)]
+
+    def _inline(self, inlines: Iterable[anydoc.Inline]) -> str:
+        text = ""
+        for struck, run in groupby(inlines, lambda part: bool(part.style and part.style.strike)):
+            words = "".join(map(self._inline_text, run))
+            text += markup.struck(words) if struck else words
+        return text
+
+    def _inline_text(self, inline: anydoc.Inline) -> str:
+        match inline.kind:
+            case "link":
+                return self._inline(inline.content or [])
+            case "image":
+                return markup.picture(inline.alt or "")
+            case "line_break":
+                return "\n"
+            case "note_ref" if inline.note_id in self._note_numbers:
+                return f"[^{self._note_numbers[inline.note_id]}]"
+            case "math":
+                return f"${inline.text}$"
+            case "checkbox":
+                return "[x] " if inline.checked else "[ ] "
+            case _:
+                return inline.text or ""
+
+
+def _marked(listing: anydoc.List) -> list[tuple[str, anydoc.ListItem]]:
+    return [
+        (item.marker_label or _marker(listing.marker, number), item)
+        for number, item in enumerate(listing.items, listing.start)
+    ]
+
+
+def _marker(family: str, number: int) -> str:
+    if family == "bullet":
+        return "-"
+    if family.endswith("alpha"):
+        repeats, letter = divmod(number - 1, 26)
+        label = chr(ord("a") + letter) * (repeats + 1)
+    elif family.endswith("roman"):
+        label = ""
+        for numeral, value in _ROMAN.items():
+            repeats, number = divmod(number, value)
+            label += numeral * repeats
+    else:
+        label = str(number)
+    return f"{label.upper() if family.startswith('upper') else label}."

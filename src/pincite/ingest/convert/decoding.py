@@ -5,7 +5,12 @@ import chardet
 
 def decode(data: bytes) -> str | None:
     """The text of `data` with "\\n" line ends, or None if it is not text."""
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )["encoding"]
     if encoding is None:
         return None
     return unix_line_ends(data.decode(encoding, errors="replace").removeprefix("\ufeff"))

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, zip_longest
-from statistics import median_high
 
 from pincite.ingest.convert.markup import one_line, paragraph
 
 Row = Sequence[str]
 
 _ROWS_TO_JUDGE = 40
-_FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
+_FIGURE = re.compile(r"\W*+\d[\d\W]*+")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -22,7 +21,7 @@ def table_blocks(rows: Iterable[Row], *, headed: bool = False) -> list[str]:
     start = 0 if headed else _header_position(filled[:_ROWS_TO_JUDGE])
     notes = [paragraph(" ".join(filter(None, row))) for row in filled[:start]]
     header, *body = filled[start:]
-    while len(body) > 1 and _subdivides(header, body[0]):
+    while not headed and len(body) > 1 and _subdivides(header, body[0]):
         header = _merge_headers(header, body.pop(0))
     return [*notes, _pipe_table([header, *body])]
 
@@ -44,24 +43,35 @@ def is_figure(cell: str) -> bool:
     return bool(_FIGURE.fullmatch(cell)) and not _YEAR.fullmatch(cell)
 
 
+def has_figures(row: Row) -> bool:
+    return any(map(is_figure, row))
+
+
 def _header_position(rows: Sequence[Row]) -> int:
-    """The first row that is wide enough to name the columns."""
-    wide = [row for row in rows if filled_count(row) > 1]
-    if not wide:
+    """The row that names the columns, below any title, date or "Account: 12" line."""
+    counts = sorted(count for count in map(filled_count, rows) if count > 1)
+    if not counts:
         return 0
-    usual = median_high(map(filled_count, wide))
-    margin = min(_first_filled(row) for row in wide)
-    for position, (row, below) in enumerate(zip_longest(rows, rows[1:], fillvalue=())):
-        count = filled_count(row)
-        if count == 1:
-            # A lone name above the second of two columns is a header with an empty corner.
-            if usual == 2 and _first_filled(row) > margin and filled_count(below) == 2:
-                return position
-        elif count * 2 > usual or _subdivides(row, below) or any(map(is_figure, below)):
-            is_note = count * 2 <= usual and row[_first_filled(row)].endswith(":")
-            if not is_note:
-                return position
+    usual = counts[len(counts) * 3 // 4]
+    for position, row in enumerate(rows[:-1]):
+        if not _is_note(row, rows[position + 1 :], usual):
+            return position
     return 0
+
+
+def _is_note(row: Row, below: Sequence[Row], usual: int) -> bool:
+    count = filled_count(row)
+    if count == 1:
+        # A lone name above the second of two columns is a header with an empty corner.
+        first = _first_filled(row)
+        return not (filled_count(below[0]) == usual == 2 and first > _first_filled(below[0]))
+    if count >= usual or _subdivides(row, below[0]):
+        return False
+    wider = next((at for at, other in enumerate(below) if filled_count(other) > count), None)
+    if wider is None or has_figures(below[wider]):
+        return False
+    heads_figures = any(map(has_figures, below[wider + 1 : wider + 2]))
+    return count * 2 <= usual or (len(row) < len(below[wider]) and heads_figures)
 
 
 def _first_filled(row: Row) -> int:
@@ -70,7 +80,7 @@ def _first_filled(row: Row) -> int:
 
 def _subdivides(header: Row, below: Row) -> bool:
     """Whether `below` splits groups that `header` names, as quarters under years."""
-    if filled_count(below) < 2 or any(map(is_figure, below)):
+    if filled_count(below) < 2 or has_figures(below):
         return False
     pairs = [pair for pair in zip_longest(header, below, fillvalue="") if any(pair)]
     corner, under_corner = pairs[0]

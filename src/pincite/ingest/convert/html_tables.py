@@ -23,10 +23,15 @@ def html_table_blocks(rows: list[list[Cell]]) -> list[str]:
     rows = [row for row in rows if row]
     if _is_layout(rows):
         return [block for row in rows for cell in row for block in cell.blocks]
-    grid = _grid(rows)
+    grid, covered = _grid(rows)
     if sum(map(any, grid)) == 1:
         return [" ".join(filter(None, row)) for row in grid if any(row)]
-    return table_blocks([grid[0], *map(_rejoin_amounts, grid[1:])])
+    # A sign in a column with a name of its own, such as "Currency", is a value.
+    if not all(grid[0][1:]):
+        for row in grid[1:]:
+            _rejoin_amounts(row)
+    _close_gaps(grid, covered)
+    return table_blocks(grid)
 
 
 def _is_layout(rows: list[list[Cell]]) -> bool:
@@ -36,22 +41,39 @@ def _is_layout(rows: list[list[Cell]]) -> bool:
     return any(_STRUCTURE.search(block) for row in rows for cell in row for block in cell.blocks)
 
 
-def _grid(rows: list[list[Cell]]) -> list[list[str]]:
-    """A cell that spans rows is repeated in each, so that every row reads on its own."""
+def _grid(rows: list[list[Cell]]) -> tuple[list[list[str]], set[int]]:
+    """The texts by position, and the columns that some text reaches into from the left.
+
+    A cell that spans rows is repeated in each, so that every row reads on its own.
+    """
     placed: list[dict[int, str]] = [{} for _ in rows]
+    covered: set[int] = set()
     for position, row in enumerate(rows):
         column = 0
         for cell in row:
             while column in placed[position]:
                 column += 1
-            covered = range(column + 1, column + min(cell.column_span, _MAX_COLUMN_SPAN))
-            texts = {column: _BLOCK_MARK.sub("", "\n".join(cell.blocks))}
+            reach = range(column + 1, column + min(cell.column_span, _MAX_COLUMN_SPAN))
+            text = _BLOCK_MARK.sub("", "\n".join(cell.blocks))
+            covered.update(reach if text else ())
             for spanned in placed[position : position + max(cell.row_span, 1)]:
-                spanned.update(dict.fromkeys(covered, "") | texts)
-    return [[row.get(column, "") for column in range(max(row) + 1)] for row in placed]
+                spanned.update(dict.fromkeys(reach, "") | {column: text})
+    columns = range(max(map(max, placed)) + 1)
+    return [[row.get(column, "") for column in columns] for row in placed], covered
 
 
-def _rejoin_amounts(row: list[str]) -> list[str]:
+def _close_gaps(grid: list[list[str]], covered: set[int]) -> None:
+    """Moves figures under a name that spans several columns, where each row uses only one."""
+    target = 0
+    for column in range(1, len(grid[0])):
+        if column not in covered or any(row[target] and row[column] for row in grid):
+            target = column
+            continue
+        for row in grid:
+            row[target], row[column] = row[target] or row[column], ""
+
+
+def _rejoin_amounts(row: list[str]) -> None:
     """Financial statements align figures by giving "$", ")" and "%" cells of their own."""
     previous = None
     for column, text in enumerate(row):
@@ -61,7 +83,6 @@ def _rejoin_amounts(row: list[str]) -> list[str]:
             row[previous], row[column] = row[previous] + text, ""
         else:
             previous = column
-    return row
 
 
 def _is_split_amount(left: str, right: str) -> bool:

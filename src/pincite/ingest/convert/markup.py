@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 
 _BLOCK_OPENER = re.compile(r"^(?=#{1,6}(?: |$)|```|~~~|\|)", re.MULTILINE)
-_ASCII_SPACE = re.compile(r"[ \t\n\r\f\v]+")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_MADE_UP_NOTICE = re.compile(r"(?s)\A.*(automatically generated|AI-generated content).*")
 _FILE_REFERENCE = re.compile(r"^data:|://|\.(png|jpe?g|gif|svg|bmp|tiff?|[ew]mf)$", re.IGNORECASE)
 
 
 def one_line(text: str) -> str:
-    return _ASCII_SPACE.sub(" ", text).strip()
+    return " ".join(text.split())
 
 
 def join_blocks(blocks: Iterable[str]) -> str:
@@ -66,7 +67,13 @@ def struck(text: str) -> str:
 
 def picture(description: str) -> str:
     """A picture's alternative text, unless it is only a file's name or address."""
-    description = one_line(description)
+    # Office signs the descriptions that it makes up.
+    description = one_line(_MADE_UP_NOTICE.sub("", description))
     if " " not in description or _FILE_REFERENCE.search(description):
         return ""
     return f" [{description}] "
+
+
+def raised(text: str) -> str:
+    """Superscript text. Keeps 10² and a figure's footnote mark from reading as 102."""
+    return text.translate(_SUPERSCRIPTS) if re.fullmatch(r"[-+−]?\d+", text.strip()) else text

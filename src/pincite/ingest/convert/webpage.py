@@ -12,6 +12,7 @@ from typing import Any, cast
 from lxml import etree
 
 from pincite.ingest.convert import markup
+from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.html_tables import Cell, html_table_blocks
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.titles import choose_title
@@ -29,13 +30,12 @@ _BLOCKS = _HEADINGS | {
 }  # fmt: skip
 _STRUCK = frozenset({"del", "s", "strike"})
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _FEED_CHARACTERS = 2**20
 
 
 def convert_html(source: Source, text: str) -> Conversion:
     markdown, declared_title = read_html(text, source.heartbeat)
-    return Conversion("text/html", [markdown], title=choose_title(markdown, declared_title))
+    return Conversion(Format.HTML, [markdown], title=choose_title(markdown, declared_title))
 
 
 def read_html(text: str, heartbeat: Callable[[], None]) -> tuple[str, str]:
@@ -111,7 +111,7 @@ class _Writer:
         elif tag == "sup" or tag in _STRUCK:
             words, start = self._boxes[-1].words, self._inline_starts.pop()
             text = "".join(words[start:])
-            words[start:] = [_raised(text) if tag == "sup" else markup.struck(text)]
+            words[start:] = [markup.raised(text) if tag == "sup" else markup.struck(text)]
 
     def close(self) -> str:
         while len(self._boxes) > 1:
@@ -164,8 +164,3 @@ def _is_unseen(tag: str, attributes: Mapping[str, str]) -> bool:
     return attributes.get("hidden", "until-found") != "until-found" or bool(
         _HIDDEN_STYLE.search(attributes.get("style", ""))
     )
-
-
-def _raised(text: str) -> str:
-    """Keeps 10² and a figure's footnote mark from reading as 102."""
-    return text.translate(_SUPERSCRIPTS) if re.fullmatch(r"[-+−]?\d+", text.strip()) else text

@@ -8,13 +8,26 @@ from itertools import groupby
 
 import anydoc
 
+from pincite.errors import TooLarge
 from pincite.ingest.convert import markup
 from pincite.ingest.convert.grid import table_blocks
+from pincite.ingest.convert.refusals import locked
 
 _ROMAN = {
     "m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40,
     "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1,
 }  # fmt: skip
+
+
+def parse(data: bytes, kind: anydoc.Format) -> anydoc.Document:
+    try:
+        return anydoc.to_document(data, kind)
+    except anydoc.EncryptedError as error:
+        raise locked() from error
+    except anydoc.ResourceLimitError as error:
+        raise TooLarge(
+            f"The document is too complex to read ({error.limit}). Split it, or add it as a PDF."
+        ) from error
 
 
 class Renderer:
@@ -26,38 +39,42 @@ class Renderer:
         notes = [
             f"[^{self._note_numbers[note.id]}]: {text}"
             for note in self._document.notes
-            if (text := self.plain(note.blocks))
+            if (text := self._plain(note.blocks))
         ]
         return markup.join_blocks([*self.blocks(self._document.blocks), *notes])
+
+    def lines(self) -> list[str]:
+        """The bare text of each block."""
+        return [self._plain([block]) for block in self._document.blocks]
 
     def blocks(self, blocks: Iterable[anydoc.Block]) -> list[str]:
         return [text for block in blocks for text in self._block(block) if text]
 
-    def rows(self, table: anydoc.Table) -> list[list[str]]:
+    def _rows(self, table: anydoc.Table) -> list[list[str]]:
         """A cell that spans rows is repeated in each, so that every row reads on its own."""
         rows: list[list[str]] = []
         for slots in table.grid:
             row: list[str] = []
             for column, slot in enumerate(slots):
                 if cell := slot.cell:
-                    row.append(self.plain(cell.blocks))
+                    row.append(self._plain(cell.blocks))
                 else:
                     row.append(rows[-1][column] if slot.origin_col == column and rows else "")
             rows.append(row)
         return rows
 
-    def plain(self, blocks: Iterable[anydoc.Block]) -> str:
+    def _plain(self, blocks: Iterable[anydoc.Block]) -> str:
         """The text alone, on one line."""
         return markup.one_line(" ".join(map(self._plain_block, blocks)))
 
     def _plain_block(self, block: anydoc.Block) -> str:
         if table := block.table:
-            return "; ".join(", ".join(filter(None, row)) for row in self.rows(table))
+            return "; ".join(", ".join(filter(None, row)) for row in self._rows(table))
         if listing := block.list:
             return " ".join(
-                f"{marker} {self.plain(item.blocks)}" for marker, item in _marked(listing)
+                f"{marker} {self._plain(item.blocks)}" for marker, item in _marked(listing)
             )
-        return block.text or self._inline(block.content or []) or self.plain(block.blocks or [])
+        return block.text or self._inline(block.content or []) or self._plain(block.blocks or [])
 
     def _block(self, block: anydoc.Block) -> list[str]:
         if table := block.table:
@@ -83,7 +100,7 @@ class Renderer:
     def _table(self, table: anydoc.Table) -> list[str]:
         grid = table.grid
         if table.kind == "data" and any(len(slots) > 1 for slots in grid):
-            return table_blocks(self.rows(table))
+            return table_blocks(self._rows(table))
         cells = (slot.cell for slots in grid for slot in slots)
         return [text for cell in cells if cell for text in self.blocks(cell.blocks)]
 

@@ -1,0 +1,156 @@
+"""E-mail, with each attachment converted below the message."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from email import message_from_bytes, policy
+from email.message import EmailMessage
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import cast
+
+from pincite.errors import PinciteError, UnreadableFile
+from pincite.ingest.convert import markup
+from pincite.ingest.convert.decoding import decode, unix_line_ends
+from pincite.ingest.convert.detection import Format
+from pincite.ingest.convert.model import Conversion, Source
+from pincite.ingest.convert.plain import tidy_text
+from pincite.ingest.convert.titles import believable, choose_title
+from pincite.ingest.convert.webpage import read_html
+
+Converter = Callable[[Source], Conversion]
+
+_SHOWN_HEADERS = ("From", "To", "Cc", "Date")
+_SIGNATURES = ("pkcs7-signature", "pgp-signature")
+_FENCE_OR_HEADING = re.compile(r"(?ms)^(`{3,}|~{3,}).*?^\1|^(#{1,6}) ")
+
+
+@dataclass
+class Mail:
+    subject: str
+    headers: dict[str, str]
+    body: list[str] = field(default_factory=list)  # Markdown
+    attachments: list[tuple[str, "bytes | Mail"]] = field(default_factory=list)
+
+
+def convert_eml(source: Source, convert_attachment: Converter) -> Conversion:
+    data = source.path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip()
+    message = message_from_bytes(data, policy=policy.default)
+    if message.get_content_type() == "multipart/encrypted" or "enveloped-data" in str(
+        message.get_param("smime-type")
+    ):
+        raise UnreadableFile("The message is encrypted and needs a key or password.")
+    mail = Mail(
+        _header(message, "Subject"), {name: _header(message, name) for name in _SHOWN_HEADERS}
+    )
+    for part in _shown_parts(message):
+        _add_part(mail, part, source)
+    return convert_mail(Format.EML, mail, source, convert_attachment)
+
+
+def convert_mail(kind: Format, mail: Mail, source: Source, convert: Converter) -> Conversion:
+    headers = (f"{name}: {markup.one_line(text)}" for name, text in mail.headers.items() if text)
+    blocks = [markup.heading(mail.subject, 1), "\n".join(headers), *mail.body]
+    warnings = []
+    for name, content in mail.attachments:
+        source.heartbeat()
+        blocks.append(markup.heading(f"Attachment: {name}", 2))
+        try:
+            if isinstance(content, Mail):
+                attached = convert_mail(kind, content, source, convert)
+            else:
+                attached = _convert_bytes(content, replace(source, filename=name), convert)
+        except PinciteError as error:
+            warnings.append(f"Attachment “{name}” was not read. {error}")
+        else:
+            blocks += map(_demoted, attached.pages)
+            warnings += (f"Attachment “{name}”: {warning}" for warning in attached.warnings)
+    title = believable(mail.subject) or choose_title(markup.join_blocks(mail.body))
+    return Conversion(kind, [markup.join_blocks(blocks)], title=title, warnings=warnings)
+
+
+def _convert_bytes(content: bytes, source: Source, convert: Converter) -> Conversion:
+    with TemporaryDirectory(prefix="pincite-") as folder:
+        path = Path(folder, "attachment")
+        path.write_bytes(content)
+        return convert(replace(source, path=path))
+
+
+def _demoted(markdown: str) -> str:
+    """Puts an attachment's headings below the one that names it."""
+    return _FENCE_OR_HEADING.sub(
+        lambda match: f"{(match[2] + '##')[:6]} " if match[2] else match[0], markdown
+    )
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    """Read as plain text, since the address and date parsers drop what they cannot parse."""
+    values = (value for key, value in message.raw_items() if key.lower() == name.lower())
+    text = ", ".join(values)
+    if not text.isascii():
+        text = decode(text.encode("ascii", "surrogateescape")) or ""
+    return str(policy.default.header_factory("Subject", markup.one_line(text)))
+
+
+def _shown_parts(part: EmailMessage) -> Iterator[EmailMessage]:
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        yield part
+        return
+    children = cast(list[EmailMessage], list(part.iter_parts()))
+    if part.get_content_subtype() == "alternative":
+        # The richest version stands last. An invitation's calendar data repeats the text.
+        versions = [child for child in children if child.get_body() and _has_content(child)]
+        children = versions[-1:] or children
+    elif part.get_content_subtype() == "related":
+        # The rest are the logos and styles that the first part embeds.
+        children[1:] = [
+            child
+            for child in children[1:]
+            if child.get_content_maintype() == "application" or child.is_attachment()
+        ]
+    for child in children:
+        yield from _shown_parts(child)
+
+
+def _has_content(part: EmailMessage) -> bool:
+    return part.is_multipart() or bool(_payload(part).strip())
+
+
+def _add_part(mail: Mail, part: EmailMessage, source: Source) -> None:
+    name, subtype = part.get_filename(), part.get_content_subtype()
+    is_text = part.get_content_type() in ("text/plain", "text/html")
+    if part.is_multipart():
+        for inner in cast(list[EmailMessage], part.get_payload()):
+            whole = inner.as_bytes(policy=policy.default.clone(refold_source="none"))
+            mail.attachments.append((f"{Path(name or 'message').stem}.eml", whole))
+    elif name or part.is_attachment() or not (is_text or part.get_boundary()):
+        if not subtype.endswith(_SIGNATURES):
+            mail.attachments.append((name or f"unnamed.{subtype}", _payload(part)))
+    elif subtype == "html":
+        mail.body.append(read_html(_text(part), source.heartbeat)[0])
+    else:
+        mail.body.append(tidy_text(_unflowed(_text(part), part)))
+
+
+def _payload(part: EmailMessage) -> bytes:
+    return cast(bytes, part.get_payload(decode=True) or b"")
+
+
+def _text(part: EmailMessage) -> str:
+    """Text in the character set that the part declares, if it does and that is true."""
+    charset = part.get_content_charset("ascii")
+    try:
+        # Mail programs, like browsers, mean Windows-1252 by this label.
+        return unix_line_ends(
+            _payload(part).decode("cp1252" if charset == "iso-8859-1" else charset)
+        )
+    except (LookupError, UnicodeError):
+        return decode(_payload(part)) or ""
+
+
+def _unflowed(text: str, part: EmailMessage) -> str:
+    """Joins the lines that the sender's program wrapped (RFC 3676)."""
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    return re.sub(r"(?<!\n--) \n(?![>\n])", joint, text)

@@ -1,0 +1,175 @@
+"""Presentations. A slide is a page, with its speaker notes as a block quote.
+
+anydoc does not say where a slide ends, so each is given a first shape that holds a marker.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from uuid import uuid4
+
+import anydoc
+from lxml import etree
+
+from pincite.errors import TooLarge
+from pincite.ingest.convert import markup
+from pincite.ingest.convert.detection import Format
+from pincite.ingest.convert.limits import MAX_PAGES
+from pincite.ingest.convert.model import Conversion, Source
+from pincite.ingest.convert.office.blocks import Renderer, parse
+from pincite.ingest.convert.office.odt import show_as_styled
+from pincite.ingest.convert.office.shape_order import Box, reading_order
+from pincite.ingest.convert.opendocument import TEXT
+from pincite.ingest.convert.package import Element, Package, attribute, remove, sibling_tag
+from pincite.ingest.convert.refusals import damaged
+from pincite.ingest.convert.titles import choose_title
+
+_POINTS = {"cm": 28.35, "mm": 2.835, "in": 72.0, "pt": 1.0}
+
+
+def convert_pptx(source: Source) -> Conversion:
+    marker = uuid4().hex
+    with Package(source.path) as package:
+        main = package.main_part()
+        links = package.relationships(main)
+        entries = package.xml(main).findall("{*}sldIdLst/{*}sldId")
+        _check_count(len(entries))
+        placeholder_boxes = cache(partial(_placeholder_boxes, package))
+        pictured = []
+        for entry in entries:
+            part = links[attribute(entry, "id")].part
+            slide = package.edit(part)
+            shapes = next(slide.iter("{*}spTree"))
+            inherited = placeholder_boxes(*package.related(part, "slideLayout"))
+            _arrange(shapes, partial(_pptx_box, inherited=inherited), _is_pptx_title)
+            _show_as_powerpoint_does(shapes)
+            shapes.insert(0, _pptx_marker(shapes, marker))
+            pictured.append(slide.find(".//{*}blip") is not None)
+            source.heartbeat()
+        return _pages(Format.PPTX, parse(package.repacked(), "pptx"), marker, pictured)
+
+
+def convert_odp(source: Source) -> Conversion:
+    marker = uuid4().hex
+    with Package(source.path) as package:
+        content = package.edit("content.xml")
+        slides = content.findall("{*}body/{*}presentation/{*}page")
+        _check_count(len(slides))
+        show_as_styled(content)
+        for number in content.findall(f".//{TEXT}page-number"):
+            remove(number)
+        for slide in slides:
+            _arrange(slide, _odp_box, lambda shape: attribute(shape, "class") == "title")
+            slide.addprevious(_odp_marker(slide, marker))
+        pictured = [slide.find(".//{*}image") is not None for slide in slides]
+        return _pages(Format.ODP, parse(package.repacked(), "odp"), marker, pictured)
+
+
+def convert_ppt(source: Source) -> Conversion:
+    """anydoc gives no slide boundaries for this format, so it has no pages."""
+    document = parse(source.path.read_bytes(), "ppt")
+    # An asterisk stands in for the slide number.
+    blocks = Renderer(document).blocks(document.blocks)
+    markdown = markup.join_blocks(block.removesuffix("> *").rstrip() for block in blocks)
+    return Conversion(Format.PPT, [markdown], title=choose_title(markdown))
+
+
+def _check_count(slides: int) -> None:
+    if slides > MAX_PAGES:
+        raise TooLarge(f"The presentation has {slides:,} slides; the limit is {MAX_PAGES:,}.")
+
+
+def _pages(
+    kind: Format, document: anydoc.Document, marker: str, pictured: list[bool]
+) -> Conversion:
+    slides: list[list[str]] = []
+    for block in Renderer(document).blocks(document.blocks):
+        if marker in block:
+            slides.append([])
+        elif slides:
+            slides[-1].append(block)
+    if len(slides) != len(pictured):
+        raise damaged("some of its slides cannot be read")
+    pages = [markup.join_blocks(blocks) for blocks in slides]
+    warnings = [
+        f"Slide {number} holds only pictures, which were not read."
+        for number, (page, has_picture) in enumerate(zip(pages, pictured, strict=True), 1)
+        if has_picture and not page
+    ]
+    title = choose_title(pages[0]) if pages else None
+    return Conversion(kind, pages, paged=True, title=title, warnings=warnings)
+
+
+def _arrange(
+    parent: Element, box_of: Callable[[Element], Box | None], is_title: Callable[[Element], bool]
+) -> None:
+    """Puts the title first and the notes last, and the rest in order of position."""
+    placed = [(box, shape) for shape in parent if (box := box_of(shape)) and not is_title(shape)]
+    parent.extend(reading_order(placed))
+    parent.extend(parent.findall("{*}notes"))
+    for title in [shape for shape in parent if is_title(shape)]:
+        parent.insert(0, title)
+
+
+def _is_pptx_title(shape: Element) -> bool:
+    return not {"title", "ctrTitle"}.isdisjoint(_placeholder_keys(shape))
+
+
+def _placeholder_keys(shape: Element) -> list[str]:
+    """A placeholder inherits from the one with its index, or else from one of its type."""
+    placeholder = shape.find("*/{*}nvPr/{*}ph")
+    if placeholder is None:
+        return []
+    return [placeholder.get("idx", "0"), placeholder.get("type", "body")]
+
+
+def _placeholder_boxes(package: Package, layout: str = "") -> dict[str, Box]:
+    """Where a layout, or else its master, puts the shapes that have no position of their own."""
+    boxes: dict[str, Box] = {}
+    for part in [*package.related(layout, "slideMaster"), layout] if layout else []:
+        inherited = {key: box for key, box in boxes.items() if not key.isdecimal()}
+        for shape in package.xml(part).iter("{*}sp"):
+            if box := _pptx_box(shape, inherited):
+                boxes.update(dict.fromkeys(_placeholder_keys(shape), box))
+    return boxes
+
+
+def _pptx_box(shape: Element, inherited: dict[str, Box]) -> Box | None:
+    offset, extent = shape.find(".//{*}xfrm/{*}off"), shape.find(".//{*}xfrm/{*}ext")
+    if offset is None or extent is None:
+        return next((inherited[key] for key in _placeholder_keys(shape) if key in inherited), None)
+    left, top = float(offset.get("x", 0)), float(offset.get("y", 0))
+    return Box(left, top, left + float(extent.get("cx", 0)), top + float(extent.get("cy", 0)))
+
+
+def _odp_box(shape: Element) -> Box | None:
+    lengths = [attribute(shape, name) for name in ("x", "y", "width", "height")]
+    if not all(length[-2:] in _POINTS for length in lengths):
+        return None
+    left, top, width, height = (float(length[:-2]) * _POINTS[length[-2:]] for length in lengths)
+    return Box(left, top, left + width, top + height)
+
+
+def _show_as_powerpoint_does(shapes: Element) -> None:
+    # anydoc leaves out footers, unless they are ordinary shapes.
+    for placeholder in shapes.findall(".//{*}ph[@type='ftr']"):
+        remove(placeholder)
+    for style in shapes.iterfind(".//{*}rPr[@baseline]"):
+        text = style.getnext()
+        if text is not None and style.get("baseline", "0")[0] not in "-0":
+            text.text = markup.raised(text.text or "")
+
+
+def _pptx_marker(shapes: Element, marker: str) -> Element:
+    drawing = shapes.nsmap.get("a", "http://schemas.openxmlformats.org/drawingml/2006/main")
+    return etree.fromstring(
+        f'<sp xmlns="{etree.QName(shapes).namespace}" xmlns:a="{drawing}">'
+        f"<txBody><a:p><a:r><a:t>{marker}</a:t></a:r></a:p></txBody></sp>"
+    )
+
+
+def _odp_marker(slide: Element, marker: str) -> Element:
+    page = etree.Element(sibling_tag(slide, "page"))
+    frame = etree.SubElement(page, sibling_tag(slide, "frame"))
+    box = etree.SubElement(frame, sibling_tag(slide, "text-box"))
+    etree.SubElement(box, f"{TEXT}p").text = marker
+    return page

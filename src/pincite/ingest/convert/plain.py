@@ -1,0 +1,135 @@
+"""Markdown and plain text, kept as written apart from what passages need to be uniform."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, reference
+from markdown_it.tree import SyntaxTreeNode
+
+from pincite.ingest.convert import markup
+from pincite.ingest.convert.detection import Format
+from pincite.ingest.convert.grid import table_blocks
+from pincite.ingest.convert.model import Conversion, Source
+from pincite.ingest.convert.titles import believable, choose_title
+from pincite.ingest.convert.webpage import read_html
+
+_FRONT_MATTER = re.compile(r"(?s)(---|\+\+\+) *\n([\w-]+ *[:=].*?)\n\1 *(\n|\Z)")
+_FRONT_TITLE = re.compile(r"""(?im)^title *[:=] *["']?(.*?)["']? *$""")
+_BRACKETED = r"\[(?P<{}>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
+_INLINE = re.compile(
+    r"(?P<code>(?<!`)(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`))"
+    r"|\\(?P<escaped>[_*\[\]().+!&<>-])"
+    rf"|(?P<image>!)?{_BRACKETED.format('label')}"
+    r"(?:\((?:[^()\n]|\([^()\n]*+\))*+\)|\[(?P<reference>[^\[\]]*+)\])"
+    r"|(?P<gap><br\s*/?>)|<!--.*?-->|<(?P<script>script|style)\b.*?</(?P=script)>"
+    r"|</?(?:a|b|em|font|i|img|kbd|small|span|strong|u)(?:\s[^<>]*+)?/?>",
+    re.DOTALL,
+)
+_HTML_START = re.compile(
+    r"(?i)\s*<(!--|/?(a|article|blockquote|br|center|details|div|dl|figure|h[1-6]|hr|iframe|img|li"
+    r"|ol|p|picture|pre|script|section|style|summary|svg|table|ul|video)\b)"
+)
+_LINES_PER_HEARTBEAT = 5000
+
+
+def convert_text(_: Source, text: str) -> Conversion:
+    text = tidy_text(text)
+    return Conversion(Format.TEXT, [text], title=choose_title(text))
+
+
+def tidy_text(text: str) -> str:
+    lines = (line.rstrip() for line in text.replace("\f", "\n\n").split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n")
+
+
+def convert_markdown(source: Source, text: str) -> Conversion:
+    text, front, declared = text.lstrip("\n"), "", None
+    if matter := _FRONT_MATTER.match(text):
+        text, front = text[matter.end() :], markup.paragraph(matter[2])
+        declared = (title := _FRONT_TITLE.search(matter[2])) and believable(title[1])
+    body = markup.join_blocks(_Markdown(text, source).blocks())
+    return Conversion(
+        Format.MARKDOWN, [markup.join_blocks([front, body])], title=declared or choose_title(body)
+    )
+
+
+class _Markdown:
+    def __init__(self, text: str, source: Source) -> None:
+        self._source = source
+        self._lines = [line.rstrip() for line in text.split("\n")]
+        self._next_heartbeat = _LINES_PER_HEARTBEAT
+        self._parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+        self._parser.block.ruler.at("reference", self._link_definition)
+        self._environment: dict[str, dict[str, object]] = {"references": {}}
+
+    def blocks(self) -> Iterator[str]:
+        with self._parser.reset_rules():
+            self._parser.disable("inline")
+            tokens = self._parser.parse("\n".join(self._lines), self._environment)
+        done = 0
+        for node in SyntaxTreeNode(tokens).children:
+            start, end = node.map or (0, 0)
+            if end > done:
+                start = max(start, done)
+                done = self._html_table_end(start, end) if node.type == "html_block" else end
+                yield from self._block(node, "\n".join(self._lines[start:done]).strip("\n"))
+
+    def _link_definition(self, state: StateBlock, start: int, end: int, silent: bool) -> bool:
+        """Runs once per block. A footnote or a "[Name]: word" line is text, not a link target."""
+        if start > self._next_heartbeat:
+            self._next_heartbeat = start + _LINES_PER_HEARTBEAT
+            self._source.heartbeat()
+        line = state.src[state.bMarks[start] : state.eMarks[start]]
+        is_address = re.match(r"\s*\[[^^].*?\]:\s*\S*[/#.]\S", line)
+        return bool(is_address) and reference(state, start, end, silent)
+
+    def _html_table_end(self, start: int, end: int) -> int:
+        """A blank line ends an HTML block, but not the table in it."""
+        depth = 0
+        for position in range(start, len(self._lines)):
+            line = self._lines[position].lower()
+            depth += line.count("<table") - line.count("</table")
+            if depth <= 0 and position + 1 >= end:
+                return position + 1
+        return end
+
+    def _block(self, node: SyntaxTreeNode, written: str) -> Sequence[str]:
+        if node.type == "heading":
+            return [markup.heading(self._inline(node.children[0].content), int(node.tag[1]))]
+        if node.type == "table":
+            return self._table(node)
+        if node.type in ("fence", "code_block"):
+            return [written]
+        if node.type == "html_block" and _HTML_START.match(written):
+            return [read_html(written, lambda: None)[0]]
+        if any(inner.type == "table" or "<table" in _html_of(inner) for inner in node.walk()):
+            return [read_html(self._parser.render(written, self._environment), lambda: None)[0]]
+        return [self._inline(written).strip()]
+
+    def _table(self, node: SyntaxTreeNode) -> list[str]:
+        """Split here, as the parser drops the cells beyond the header's."""
+        start, end = node.map or (0, 0)
+        rows = [
+            [
+                self._inline(cell.replace(r"\|", "|"))
+                for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
+            ]
+            for line in [self._lines[start], *self._lines[start + 2 : end]]
+        ]
+        return table_blocks(rows, headed=any(map(str.strip, rows[0])))
+
+    def _inline(self, text: str) -> str:
+        return _INLINE.sub(self._visible, text)
+
+    def _visible(self, match: re.Match[str]) -> str:
+        label, name = match["label"], match["reference"]
+        if label is None:
+            return match["code"] or match["escaped"] or (" " if match["gap"] else "")
+        if name is not None and (name or label).upper() not in self._environment["references"]:
+            return match[0]
+        return markup.picture(label).strip() if match["image"] else self._inline(label)
+
+
+def _html_of(node: SyntaxTreeNode) -> str:
+    return node.content.lower() if node.type == "html_block" else ""

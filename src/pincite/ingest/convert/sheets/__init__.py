@@ -1,0 +1,1 @@
+"""Spreadsheets and delimited text, read a row at a time."""

@@ -1,0 +1,59 @@
+"""Excel 97–2003 workbooks."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import xlrd  # type: ignore[import-untyped]
+
+from pincite.ingest.convert.detection import Format
+from pincite.ingest.convert.model import Conversion, Source
+from pincite.ingest.convert.refusals import locked
+from pincite.ingest.convert.sheets.number_formats import BUILT_IN, display
+from pincite.ingest.convert.sheets.workbook import Sheet, convert_sheets
+
+
+def convert_xls(source: Source) -> Conversion:
+    try:
+        book = xlrd.open_workbook(
+            file_contents=source.path.read_bytes(),
+            logfile=io.StringIO(),  # its default is stdout
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+            ignore_workbook_corruption=True,  # set off by files that Excel opens
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise locked() from error
+        raise
+    with book:
+        return convert_sheets(Format.XLS, _sheets(book, source))
+
+
+def _sheets(book: Any, source: Source) -> Iterator[Sheet]:
+    codes = {key: entry.format_str for key, entry in book.format_map.items()} | BUILT_IN
+    format_codes = [codes.get(style.format_key) or "General" for style in book.xf_list]
+    for position in range(book.nsheets):
+        cells = book.sheet_by_index(position)
+        sheet = Sheet(cells.name)
+        for row in cells.get_rows():
+            sheet.add([_cell(cell, format_codes, book.datemode) for cell in row], source.heartbeat)
+        for first_row, end_row, column, _ in cells.merged_cells:
+            sheet.repeat_down(column, first_row, end_row - 1)
+        sheet.remarks += [
+            f"Comment on {xlrd.cellname(*place)}: {note.text}"
+            for place, note in cells.cell_note_map.items()
+        ]
+        book.unload_sheet(position)
+        yield sheet
+
+
+def _cell(cell: Any, format_codes: list[str], date_mode: int) -> str:
+    if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+        return display(cell.value, format_codes[cell.xf_index], from_1904=date_mode == 1)
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return "TRUE" if cell.value else "FALSE"
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return str(xlrd.error_text_from_code.get(cell.value, "#N/A"))
+    return str(cell.value)

@@ -43,8 +43,10 @@ _TEXT_CONVERTERS = {
 # These also take a converter for attachments.
 _MAIL_CONVERTERS = {Format.EML: "mail:convert_eml", Format.MSG: "outlook:convert_msg"}
 
+_FENCED = re.compile(r"(?s)\s*```\w*\n(.*\n)```\s*")  # data copied from a chat or a manual
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
-_INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f\xad\ufeff\ufffe\uffff]")
+_COLOUR_CODE = "\x1b\\[[0-9;]*[mK]"
+_INVISIBLE = re.compile(f"{_COLOUR_CODE}|[\0-\x08\x0e-\x1f\x7f\xad\ufeff\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -90,6 +92,8 @@ def _dispatch(source: Source, depth: int) -> Conversion:
         if text is None:
             raise unrecognized(source.filename)
         kind = text_format(text, source.filename)
+        if kind not in (Format.MARKDOWN, Format.TEXT) and (fenced := _FENCED.fullmatch(text)):
+            text = fenced[1]
         if kind in _TEXT_CONVERTERS:
             return _run(_TEXT_CONVERTERS[kind], source, text)
     if kind in _MAIL_CONVERTERS:

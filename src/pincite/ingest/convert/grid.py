@@ -9,21 +9,27 @@ from pincite.ingest.convert.markup import one_line, paragraph
 Row = Sequence[str]
 
 _ROWS_TO_JUDGE = 40
+_MIN_FOOTNOTE_WORDS = 5
 _FIGURE = re.compile(r"\W*+\d[\d\W]*+")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
 def table_blocks(rows: Iterable[Row], *, headed: bool = False) -> list[str]:
-    """The table, after any titles above it. `headed` says the first row is known to be its head."""
+    """The table, between any titles and footnotes. `headed` says the first row is its header."""
     filled = [row for row in map(tidy, rows) if row]
     if not filled:
         return []
-    start = 0 if headed else _header_position(filled[:_ROWS_TO_JUDGE])
-    notes = [paragraph(" ".join(filter(None, row))) for row in filled[:start]]
+    if headed:
+        return [_pipe_table(filled)]
+    start = header_position(filled)
     header, *body = filled[start:]
-    while not headed and len(body) > 1 and _subdivides(header, body[0]):
+    while len(body) > 1 and _continues_header(header, *body[:2]):
         header = _merge_headers(header, body.pop(0))
-    return [*notes, _pipe_table([header, *body])]
+    footnotes: list[Row] = []
+    while len(body) > 1 and filled_count(header) > 2 and _is_footnote(body[-1], header):
+        footnotes.append(body.pop())
+    table = _pipe_table([header, *body])
+    return [*map(_note, filled[:start]), table, *map(_note, reversed(footnotes))]
 
 
 def tidy(row: Row) -> list[str]:
@@ -44,11 +50,12 @@ def is_figure(cell: str) -> bool:
 
 
 def has_figures(row: Row) -> bool:
-    return any(map(is_figure, row))
+    return any(map(is_figure, filter(None, row)))
 
 
-def _header_position(rows: Sequence[Row]) -> int:
+def header_position(rows: Sequence[Row]) -> int:
     """The row that names the columns, below any title, date or "Account: 12" line."""
+    rows = rows[:_ROWS_TO_JUDGE]
     counts = sorted(count for count in map(filled_count, rows) if count > 1)
     if not counts:
         return 0
@@ -65,7 +72,7 @@ def _is_note(row: Row, below: Sequence[Row], usual: int) -> bool:
         # A lone name above the second of two columns is a header with an empty corner.
         first = _first_filled(row)
         return not (filled_count(below[0]) == usual == 2 and first > _first_filled(below[0]))
-    if count >= usual or _subdivides(row, below[0]):
+    if count >= usual or (len(below) > 1 and _continues_header(row, *below[:2])):
         return False
     wider = next((at for at, other in enumerate(below) if filled_count(other) > count), None)
     if wider is None or has_figures(below[wider]):
@@ -78,16 +85,34 @@ def _first_filled(row: Row) -> int:
     return next(column for column, cell in enumerate(row) if cell)
 
 
-def _subdivides(header: Row, below: Row) -> bool:
-    """Whether `below` splits groups that `header` names, as quarters under years."""
-    if filled_count(below) < 2 or has_figures(below):
+def _is_footnote(row: Row, header: Row) -> bool:
+    at_the_left = filled_count(row) == 1 and len(row) <= _first_filled(header) + 1
+    return at_the_left and len(row[-1].split()) >= _MIN_FOOTNOTE_WORDS
+
+
+def _note(row: Row) -> str:
+    return paragraph(" ".join(filter(None, row)))
+
+
+def _continues_header(header: Row, row: Row, next_row: Row) -> bool:
+    """Whether `row` gives units, or splits groups that `header` names, as quarters split years."""
+    if has_figures(row):
         return False
-    pairs = [pair for pair in zip_longest(header, below, fillvalue="") if any(pair)]
-    corner, under_corner = pairs[0]
-    if corner and under_corner and corner != under_corner:
-        return False
+    columns = [cells for cells in zip_longest(header, row, next_row, fillvalue="") if any(cells)]
+    corner, label, next_label = columns[0]
+    if label in ("", corner):
+        gives_units = all(name and is_figure(below) for name, cell, below in columns[1:] if cell)
+        return _splits_a_group(columns[1:]) or (gives_units and next_label not in ("", label))
+    # Names that are distinct need no group to tell them apart.
+    names = [cell for _, cell, _ in columns]
+    repeats = all(names) and len(set(names)) < len(names)
+    return repeats and _splits_a_group(columns) and has_figures(next_row)
+
+
+def _splits_a_group(columns: Sequence[Row]) -> bool:
     return any(
-        name and first and not gap and second for (name, first), (gap, second) in pairwise(pairs)
+        name and first and not gap and second
+        for (name, first, _), (gap, second, _) in pairwise(columns)
     )
 
 

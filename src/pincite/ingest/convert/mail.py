@@ -1,24 +1,23 @@
 """E-mail, with each attachment converted below the message."""
 
 import re
-from collections.abc import Callable, Iterator
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import cast
 
 from pincite.errors import PinciteError, UnreadableFile
 from pincite.ingest.convert import markup
 from pincite.ingest.convert.decoding import decode, unix_line_ends
 from pincite.ingest.convert.detection import Format
+from pincite.ingest.convert.embedded import Converter, convert_bytes
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.plain import tidy_text
 from pincite.ingest.convert.titles import believable, choose_title
 from pincite.ingest.convert.webpage import read_html
-
-Converter = Callable[[Source], Conversion]
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
 _SIGNATURES = ("pkcs7-signature", "pgp-signature")
@@ -34,8 +33,10 @@ class Mail:
 
 
 def convert_eml(source: Source, convert_attachment: Converter) -> Conversion:
-    data = source.path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip()
-    message = message_from_bytes(data, policy=policy.default)
+    data = source.path.read_bytes()
+    if data.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)):  # saved again by an editor
+        data = (decode(data) or "").encode()
+    message = message_from_bytes(data.lstrip(), policy=policy.default)
     if message.get_content_type() == "multipart/encrypted" or "enveloped-data" in str(
         message.get_param("smime-type")
     ):
@@ -59,7 +60,7 @@ def convert_mail(kind: Format, mail: Mail, source: Source, convert: Converter) -
             if isinstance(content, Mail):
                 attached = convert_mail(kind, content, source, convert)
             else:
-                attached = _convert_bytes(content, replace(source, filename=name), convert)
+                attached = convert_bytes(content, replace(source, filename=name), convert)
         except PinciteError as error:
             warnings.append(f"Attachment “{name}” was not read. {error}")
         else:
@@ -67,13 +68,6 @@ def convert_mail(kind: Format, mail: Mail, source: Source, convert: Converter) -
             warnings += (f"Attachment “{name}”: {warning}" for warning in attached.warnings)
     title = believable(mail.subject) or choose_title(markup.join_blocks(mail.body))
     return Conversion(kind, [markup.join_blocks(blocks)], title=title, warnings=warnings)
-
-
-def _convert_bytes(content: bytes, source: Source, convert: Converter) -> Conversion:
-    with TemporaryDirectory(prefix="pincite-") as folder:
-        path = Path(folder, "attachment")
-        path.write_bytes(content)
-        return convert(replace(source, path=path))
 
 
 def _demoted(markdown: str) -> str:

@@ -77,3 +77,8 @@ def picture(description: str) -> str:
 def raised(text: str) -> str:
     """Superscript text. Keeps 10² and a figure's footnote mark from reading as 102."""
     return text.translate(_SUPERSCRIPTS) if re.fullmatch(r"[-+−]?\d+", text.strip()) else text
+
+
+def has_own_text(markdown: str) -> bool:
+    """Whether there is more than pictures' descriptions and quoted notes."""
+    return bool(re.search(r"(?m)^(?!> |\[.*\]$).", markdown))

@@ -8,7 +8,8 @@ from olefile import OleFileIO
 
 from pincite.ingest.convert.decoding import decode, unix_line_ends
 from pincite.ingest.convert.detection import Format
-from pincite.ingest.convert.mail import Converter, Mail, convert_mail
+from pincite.ingest.convert.embedded import Converter
+from pincite.ingest.convert.mail import Mail, convert_mail
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.plain import tidy_text
 from pincite.ingest.convert.webpage import read_html

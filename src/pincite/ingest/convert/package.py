@@ -101,6 +101,15 @@ class Package:
     def related(self, part: str, *kinds: str) -> list[str]:
         return [link.part for link in self.relationships(part).values() if link.kind in kinds]
 
+    def pictures(self, root: Element, part: str) -> Iterator[bytes]:
+        """The pictures that `root`, an element of `part`, shows."""
+        links = self.relationships(part)
+        for picture in root.iter("{*}blip", "{*}imagedata", "{*}image"):
+            link = links.get(attribute(picture, "embed") or attribute(picture, "id"))
+            target = link.part if link else attribute(picture, "href")
+            if target in self:
+                yield self.read(target)
+
     def main_part(self) -> str:
         return next(iter(self.related("", "officeDocument")), "")
 

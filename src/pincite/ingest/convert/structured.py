@@ -29,6 +29,7 @@ _JSON_EXTRAS = re.compile(r'(?s)("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/|,(?=\s*[
 _XML_DECLARATION = re.compile(r"\A\s*(<\?xml\s.*?\?>)?", re.DOTALL)
 _DATA_URI = re.compile(r"data:[\w/+.;=-]*;base64,\S*")
 _MIN_SHARE_FILLED = 0.1
+_MAX_LIST_CHARACTERS = 200
 _VALUES_PER_HEARTBEAT = 5000
 
 
@@ -155,7 +156,7 @@ def _table_rows(items: list[object]) -> list[list[str]] | None:
     """A header and rows, if the items are flat records that mostly share their keys."""
     records = []
     for item in items:
-        if not isinstance(item, _Record) or not all(_is_plain(cell) for _, cell in item.fields):
+        if not isinstance(item, _Record) or not all(_fits_a_cell(cell) for _, cell in item.fields):
             return None
         records.append({key: _text(cell) for key, cell in item.fields})
         if len(records[-1]) < len(item.fields):
@@ -171,7 +172,16 @@ def _is_plain(value: object) -> bool:
     return not isinstance(value, _Record | list)
 
 
+def _fits_a_cell(value: object) -> bool:
+    """A plain value, or a short list of them such as tags."""
+    if isinstance(value, list):
+        return all(map(_is_plain, value)) and len(_text(value)) <= _MAX_LIST_CHARACTERS
+    return _is_plain(value)
+
+
 def _text(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
     if isinstance(value, str):
         return markup.one_line(_DATA_URI.sub("", value))
     return "" if value is None else json.dumps(value)

@@ -28,6 +28,7 @@ _BLOCKS = _HEADINGS | {
     "legend", "li", "main", "ol", "option", "p", "pre", "section", "summary", "table", "td", "text",
     "th", "title", "tr", "ul",
 }  # fmt: skip
+_CONTROLS = frozenset({"button", "input", "label", "textarea"})
 _STRUCK = frozenset({"del", "s", "strike"})
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _FEED_CHARACTERS = 2**20
@@ -93,6 +94,8 @@ class _Writer:
             self._boxes.append(_Box(tag, attributes))
         elif tag == "br":
             box.words.append("\n")
+        elif tag in _CONTROLS:
+            box.words.append(" ")
         elif tag == "img":
             box.words.append(markup.picture(attributes.get("alt", "")))
         elif tag == "sup" or tag in _STRUCK:
@@ -124,7 +127,8 @@ class _Writer:
         box.end_paragraph()
         parent = self._boxes[-1]
         if box.tag == "title":
-            self.title = self.title or " ".join(box.blocks)
+            if len(self._boxes) == 1:  # in the body, a title labels an icon
+                self.title = " ".join(box.blocks)
         elif parent.tag == "pre":
             parent.words.append("\n".join([*box.blocks, ""]))
         elif box.tag in ("td", "th") and (row := self._enclosing("tr", "table")):

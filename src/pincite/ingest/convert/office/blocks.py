@@ -13,6 +13,7 @@ from pincite.ingest.convert import markup
 from pincite.ingest.convert.grid import table_blocks
 from pincite.ingest.convert.refusals import locked
 
+_MAX_HEADING_CHARACTERS = 100
 _ROMAN = {
     "m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40,
     "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1,
@@ -41,7 +42,20 @@ class Renderer:
             for note in self._document.notes
             if (text := self._plain(note.blocks))
         ]
-        return markup.join_blocks([*self.blocks(self._document.blocks), *notes])
+        blocks = self._document.blocks
+        if any(block.kind == "heading" for block in blocks):
+            return markup.join_blocks([*self.blocks(blocks), *notes])
+        # Many writers make their headings by hand, as bold lines.
+        body = [
+            text
+            for block in blocks
+            for text in (
+                [markup.heading(self._plain([block]), 2)]
+                if _is_bold_line(block)
+                else self._block(block)
+            )
+        ]
+        return markup.join_blocks([*body, *notes])
 
     def lines(self) -> list[str]:
         """The bare text of each block."""
@@ -127,6 +141,13 @@ class Renderer:
                 return "[x] " if inline.checked else "[ ] "
             case _:
                 return inline.text or ""
+
+
+def _is_bold_line(block: anydoc.Block) -> bool:
+    runs = [run for run in block.content or [] if (run.text or "").strip()]
+    text = "".join(run.text or "" for run in runs).strip()
+    is_short = 0 < len(text) <= _MAX_HEADING_CHARACTERS and text[-1] not in ".,;!。"
+    return is_short and all(run.style and run.style.bold for run in runs)
 
 
 def _marked(listing: anydoc.List) -> list[tuple[str, anydoc.ListItem]]:

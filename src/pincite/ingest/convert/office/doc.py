@@ -12,7 +12,7 @@ from olefile import OleFileIO
 from pincite.errors import UnsupportedFormat
 from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.model import Conversion, Source
-from pincite.ingest.convert.office.documents import Margins, convert_document
+from pincite.ingest.convert.office.documents import Margins, assemble, read_body
 from pincite.ingest.convert.refusals import locked
 
 _FIRST_WORD_97_VERSION = 0xC0
@@ -51,7 +51,7 @@ def convert_doc(source: Source) -> Conversion:
     stories = _stories(document, pieces)
     comments = [f"Comment: {text}" for text in stories["comments"]]
     margins = Margins(stories["headers"] + stories["header boxes"], stories["boxes"] + comments)
-    return convert_document(Format.DOC, file.getvalue(), "doc", margins)
+    return assemble(Format.DOC, read_body(file.getvalue(), "doc"), margins)
 
 
 def _structure(document: bytearray, table: bytes, pointer: int) -> bytes:

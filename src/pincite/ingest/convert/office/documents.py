@@ -6,13 +6,14 @@ file and collects what stands in the margins.
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import anydoc
 
 from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
-from pincite.ingest.convert.model import Conversion
+from pincite.ingest.convert.embedded import read_pictures
+from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.office.blocks import Renderer, parse
 from pincite.ingest.convert.titles import choose_title
 
@@ -27,12 +28,23 @@ class Margins:
     below: list[str] = field(default_factory=list)
 
 
-def convert_document(
-    kind: Format, data: bytes, parser: anydoc.Format, margins: Margins, declared_title: str = ""
-) -> Conversion:
-    body = Renderer(parse(data, parser)).markdown()
+def read_body(data: bytes, parser: anydoc.Format) -> str:
+    return Renderer(parse(data, parser)).markdown()
+
+
+def assemble(kind: Format, body: str, margins: Margins) -> Conversion:
     markdown = markup.join_blocks([*_distinct(margins.above), body, *_distinct(margins.below)])
-    return Conversion(kind, [markdown], title=choose_title(body, declared_title))
+    return Conversion(kind, [markdown], title=choose_title(body))
+
+
+def assemble_with_pictures(
+    kind: Format, body: str, margins: Margins, pictures: Iterable[bytes], source: Source
+) -> Conversion:
+    """A document that holds only pictures is most likely a scan."""
+    if markup.has_own_text(body):
+        return assemble(kind, body, margins)
+    text, warnings = read_pictures(pictures, "The document", source)
+    return replace(assemble(kind, markup.join_blocks([text, body]), margins), warnings=warnings)
 
 
 def _distinct(paragraphs: Iterable[str]) -> list[str]:

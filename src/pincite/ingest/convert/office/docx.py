@@ -5,7 +5,7 @@ from lxml import etree
 from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.model import Conversion, Source
-from pincite.ingest.convert.office.documents import Margins, convert_document
+from pincite.ingest.convert.office.documents import Margins, assemble_with_pictures, read_body
 from pincite.ingest.convert.package import (
     Element,
     Package,
@@ -38,7 +38,9 @@ def convert_docx(source: Source) -> Conversion:
 
         comments = [f"Comment: {text}" for text in texts("comments") if text.strip()]
         margins = Margins(above=texts("header"), below=[*texts("footer"), *comments])
-        conversion = convert_document(Format.DOCX, package.repacked(), "docx", margins)
+        body = read_body(package.repacked(), "docx")
+        pictures = package.pictures(package.edit(main), main)
+        conversion = assemble_with_pictures(Format.DOCX, body, margins, pictures, source)
         if package.related(main, "aFChunk"):
             conversion.warnings.append(
                 "An embedded document was not read. Open the file in Word and save it again."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.model import Conversion, Source
-from pincite.ingest.convert.office.documents import Margins, convert_document
+from pincite.ingest.convert.office.documents import Margins, assemble_with_pictures, read_body
 from pincite.ingest.convert.opendocument import TEXT, paragraph_texts
 from pincite.ingest.convert.package import Element, Package, attribute, remove
 
@@ -18,12 +18,14 @@ def convert_odt(source: Source) -> Conversion:
             for area in package.xml("styles.xml").iterfind(".//{*}master-page/*"):
                 side = margins.above if "header" in str(area.tag) else margins.below
                 side += paragraph_texts(area)
-        margins.below += take_comments(content)
+        margins.below += _take_comments(content)
         show_as_styled(content)
-        return convert_document(Format.ODT, package.repacked(), "odt", margins)
+        body = read_body(package.repacked(), "odt")
+        pictures = package.pictures(content, "content.xml")
+        return assemble_with_pictures(Format.ODT, body, margins, pictures, source)
 
 
-def take_comments(root: Element) -> Iterator[str]:
+def _take_comments(root: Element) -> Iterator[str]:
     """Left in place, a comment would run into the sentence that it is about."""
     for comment in root.findall(".//{*}annotation"):
         if text := " ".join(paragraph_texts(comment)):

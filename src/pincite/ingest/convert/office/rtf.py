@@ -6,7 +6,7 @@ from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.office.blocks import Renderer, parse
-from pincite.ingest.convert.office.documents import Margins, convert_document
+from pincite.ingest.convert.office.documents import Margins, assemble, read_body
 
 _RUN = re.compile(rb"(?s)(?<!\\)\{(?:[^{}\\]++|\\.)*+\}")
 _UNSEEN = re.compile(rb"\\(deleted|v)(?![a-z0])")
@@ -27,7 +27,7 @@ def convert_rtf(source: Source) -> Conversion:
     for side, content in groups:
         text = Renderer(parse(prolog + content + b"}", "rtf")).lines()
         (margins.above if side == b"header" else margins.below).extend(text)
-    return convert_document(Format.RTF, data, "rtf", margins)
+    return assemble(Format.RTF, read_body(data, "rtf"), margins)
 
 
 def _if_seen(run: re.Match[bytes]) -> bytes:

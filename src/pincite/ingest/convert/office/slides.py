@@ -3,7 +3,7 @@
 anydoc does not say where a slide ends, so each is given a first shape that holds a marker.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from uuid import uuid4
 
@@ -13,6 +13,7 @@ from lxml import etree
 from pincite.errors import TooLarge
 from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
+from pincite.ingest.convert.embedded import read_pictures
 from pincite.ingest.convert.limits import MAX_PAGES
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.office.blocks import Renderer, parse
@@ -34,7 +35,7 @@ def convert_pptx(source: Source) -> Conversion:
         entries = package.xml(main).findall("{*}sldIdLst/{*}sldId")
         _check_count(len(entries))
         placeholder_boxes = cache(partial(_placeholder_boxes, package))
-        pictured = []
+        pictures = []
         for entry in entries:
             part = links[attribute(entry, "id")].part
             slide = package.edit(part)
@@ -43,9 +44,10 @@ def convert_pptx(source: Source) -> Conversion:
             _arrange(shapes, partial(_pptx_box, inherited=inherited), _is_pptx_title)
             _show_as_powerpoint_does(shapes)
             shapes.insert(0, _pptx_marker(shapes, marker))
-            pictured.append(slide.find(".//{*}blip") is not None)
+            pictures.append(package.pictures(shapes, part))
             source.heartbeat()
-        return _pages(Format.PPTX, parse(package.repacked(), "pptx"), marker, pictured)
+        pages = _pages(parse(package.repacked(), "pptx"), marker)
+        return _conversion(Format.PPTX, pages, pictures, source)
 
 
 def convert_odp(source: Source) -> Conversion:
@@ -60,8 +62,9 @@ def convert_odp(source: Source) -> Conversion:
         for slide in slides:
             _arrange(slide, _odp_box, lambda shape: attribute(shape, "class") == "title")
             slide.addprevious(_odp_marker(slide, marker))
-        pictured = [slide.find(".//{*}image") is not None for slide in slides]
-        return _pages(Format.ODP, parse(package.repacked(), "odp"), marker, pictured)
+        pictures = [package.pictures(slide, "content.xml") for slide in slides]
+        pages = _pages(parse(package.repacked(), "odp"), marker)
+        return _conversion(Format.ODP, pages, pictures, source)
 
 
 def convert_ppt(source: Source) -> Conversion:
@@ -78,23 +81,27 @@ def _check_count(slides: int) -> None:
         raise TooLarge(f"The presentation has {slides:,} slides; the limit is {MAX_PAGES:,}.")
 
 
-def _pages(
-    kind: Format, document: anydoc.Document, marker: str, pictured: list[bool]
-) -> Conversion:
+def _pages(document: anydoc.Document, marker: str) -> list[str]:
     slides: list[list[str]] = []
     for block in Renderer(document).blocks(document.blocks):
         if marker in block:
             slides.append([])
         elif slides:
             slides[-1].append(block)
-    if len(slides) != len(pictured):
+    return [markup.join_blocks(blocks) for blocks in slides]
+
+
+def _conversion(
+    kind: Format, pages: list[str], pictures: list[Iterator[bytes]], source: Source
+) -> Conversion:
+    if len(pages) != len(pictures):
         raise damaged("some of its slides cannot be read")
-    pages = [markup.join_blocks(blocks) for blocks in slides]
-    warnings = [
-        f"Slide {number} holds only pictures, which were not read."
-        for number, (page, has_picture) in enumerate(zip(pages, pictured, strict=True), 1)
-        if has_picture and not page
-    ]
+    warnings = []
+    for position, page in enumerate(pages):
+        if not markup.has_own_text(page):
+            text, unread = read_pictures(pictures[position], f"Slide {position + 1}", source)
+            pages[position] = markup.join_blocks([text, page])
+            warnings += unread
     title = choose_title(pages[0]) if pages else None
     return Conversion(kind, pages, paged=True, title=title, warnings=warnings)
 

@@ -14,6 +14,7 @@ from pincite.ingest.convert.sheets.workbook import Sheet, convert_sheets
 
 # A tie goes to the earlier one: commas also occur within values.
 _SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"  # for a single column
 _SAMPLE_CHARACTERS = 2**18
 _SAMPLE_ROWS = 200
 _MAX_WORDS_PER_NAME = 4
@@ -34,7 +35,7 @@ def convert_delimited(source: Source, text: str) -> Conversion:
     for row in _rows(text, separator):
         cells = map(_without_formula, row) if has_formulas else row
         sheet.add(list(cells), source.heartbeat)
-    conversion = convert_sheets(Format.CSV, [sheet])
+    conversion = convert_sheets(Format.CSV, [sheet], source.heartbeat)
     if separator == "\t":
         return replace(conversion, content_type="text/tab-separated-values")
     return conversion
@@ -55,14 +56,15 @@ def is_delimited(text: str) -> bool:
 def _separator(text: str) -> str:
     """The one that splits the most rows, and splits them most evenly."""
 
-    def evidence(separator: str) -> float:
+    def evidence(separator: str) -> int:
         rows = _sample(text, separator)
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        if separator != "," and widths.total() < min(len(rows), max(2, len(rows) / 4)):
-            return -1
+        splits_header = separator == "," and rows and len(rows[0]) > 1
+        if not splits_header and widths.total() < min(len(rows), max(2, len(rows) / 4)):
+            return 0
         return widths.total() + max(widths.values(), default=0)
 
-    return max(_SEPARATORS, key=evidence)
+    return max(_NO_SEPARATOR + _SEPARATORS, key=evidence)
 
 
 def _sample(text: str, separator: str) -> list[list[str]]:

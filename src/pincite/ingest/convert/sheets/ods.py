@@ -16,7 +16,7 @@ _BYTES_PER_CELL = 50  # about what a cell takes when it is written out and not r
 
 def convert_ods(source: Source) -> Conversion:
     with Package(source.path) as package:
-        return convert_sheets(Format.ODS, _sheets(package, source))
+        return convert_sheets(Format.ODS, _sheets(package, source), source.heartbeat)
 
 
 def _sheets(package: Package, source: Source) -> Iterator[Sheet]:

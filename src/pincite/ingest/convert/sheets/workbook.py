@@ -7,12 +7,19 @@ from itertools import zip_longest
 
 from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
-from pincite.ingest.convert.grid import filled_count, has_figures, is_figure, table_blocks, tidy
+from pincite.ingest.convert.grid import (
+    filled_count,
+    has_figures,
+    header_position,
+    is_figure,
+    table_blocks,
+    tidy,
+)
 from pincite.ingest.convert.model import Conversion
 from pincite.ingest.convert.titles import choose_title
 
 _ROWS_PER_HEARTBEAT = 5000
-_ROWS_TO_COMPARE = 5
+_ROWS_TO_COMPARE = 8
 _NO_VALUE = re.compile(r"(?i)\W*|n[./]?a\.?|nan|none|null|tb[acd]|unknown|#.*")
 
 
@@ -37,44 +44,56 @@ class Sheet:
             row[column] = self.rows[first_row][column]
 
 
-def convert_sheets(kind: Format, sheets: Iterable[Sheet]) -> Conversion:
+def convert_sheets(
+    kind: Format, sheets: Iterable[Sheet], heartbeat: Callable[[], None]
+) -> Conversion:
     blocks: list[str] = []
     warnings: list[str] = []
     title = None
     for sheet in sheets:
-        content = [block for rows in _tables(sheet.rows) for block in table_blocks(rows)]
+        content = [block for rows in _tables(sheet.rows, heartbeat) for block in table_blocks(rows)]
         content += filter(None, map(markup.paragraph, sheet.remarks))
         warnings += sheet.warnings
         if content and not blocks:
-            title = choose_title(markup.join_blocks(content[:2]))
+            first_row = next(filter(None, sheet.rows), [])
+            if filled_count(first_row) == 1:
+                title = choose_title(markup.join_blocks(content[:2]))
         if content:
             blocks += [markup.heading(sheet.name, 1), *content]
     return Conversion(kind, [markup.join_blocks(blocks)], title=title, warnings=warnings)
 
 
-def _tables(rows: list[list[str]]) -> list[list[list[str]]]:
-    """Splits where an empty row is followed by new column names. Alone, it is only spacing."""
+def _tables(rows: list[list[str]], heartbeat: Callable[[], None]) -> list[list[list[str]]]:
+    """Splits tables that stand one below another. An empty row alone is only spacing."""
     tables: list[list[list[str]]] = [[]]
-    after_gap = False
     for position, row in enumerate(rows):
         if row:
-            if after_gap and _starts_table(rows, position, tables[-1][-_ROWS_TO_COMPARE:]):
+            if tables[-1] and _starts_table(rows, position, tables[-1]):
                 tables.append([])
             tables[-1].append(row)
-        after_gap = not row
+        if position % _ROWS_PER_HEARTBEAT == 0:
+            heartbeat()
     return tables
 
 
-def _starts_table(rows: list[list[str]], position: int, above: list[list[str]]) -> bool:
-    coming = rows[position : position + 2 * _ROWS_TO_COMPARE]
-    wide = [row for row in coming if filled_count(row) > 1]
-    body = [row for row in above if filled_count(row) > 1][1:]
-    if len(wide) < 2 or not body or has_figures(wide[0]):
+def _starts_table(rows: list[list[str]], position: int, table: list[list[str]]) -> bool:
+    """New column names after an empty row, or the same names again below a new title."""
+    row, after_gap = rows[position], not rows[position - 1]
+    is_narrow = filled_count(row) * 2 <= filled_count(table[-1])
+    if not is_narrow and (not after_gap or has_figures(row)):
         return False
-    names, first_row = wide[:2]
-    return _names_figures(names, first_row) and (
-        filled_count(coming[0]) == 1 or len(names) != len(body[-1]) or has_figures(body[-1])
-    )
+    coming = list(filter(None, rows[position : position + 2 * _ROWS_TO_COMPARE]))
+    if not after_gap and not any(other in table[:_ROWS_TO_COMPARE] for other in coming[1:3]):
+        return False
+    body = [other for other in table[-_ROWS_TO_COMPARE:] if filled_count(other) > 1][1:]
+    if not body or not any(map(has_figures, coming)):
+        return False
+    start = header_position(coming)
+    if len(coming) < start + 2 or has_figures(coming[start]):
+        return False
+    names, first_row = coming[start : start + 2]
+    differs = start > 0 or len(names) != len(body[-1]) or has_figures(body[-1])
+    return differs and _names_figures(names, first_row)
 
 
 def _names_figures(names: list[str], row: list[str]) -> bool:

@@ -28,7 +28,7 @@ def convert_xls(source: Source) -> Conversion:
             raise locked() from error
         raise
     with book:
-        return convert_sheets(Format.XLS, _sheets(book, source))
+        return convert_sheets(Format.XLS, _sheets(book, source), source.heartbeat)
 
 
 def _sheets(book: Any, source: Source) -> Iterator[Sheet]:

@@ -21,7 +21,9 @@ _MAX_ROWS = 2**20  # Excel's own limit
 
 def convert_xlsx(source: Source) -> Conversion:
     with Package(source.path) as package:
-        return convert_sheets(Format.XLSX, _Workbook(package, source.heartbeat).sheets())
+        return convert_sheets(
+            Format.XLSX, _Workbook(package, source.heartbeat).sheets(), source.heartbeat
+        )
 
 
 class _Workbook:

@@ -1,0 +1,57 @@
+"""Background threads that repeat one step and outlive its failures."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from pincite.errors import PinciteError
+
+log = logging.getLogger(__name__)
+
+_SECONDS_AFTER_FAILURE = 2.0
+
+
+class Loop:
+    """Calls `step` again at once while it returns True, and else after a pause or a `wake`."""
+
+    def __init__(self, name: str, step: Callable[[], bool], pause: float) -> None:
+        self._step = step
+        self.pause = pause
+        self._woken = threading.Event()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+
+    @property
+    def stopping(self) -> bool:
+        return self._stopping.is_set()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._woken.set()
+
+    def join(self) -> None:
+        if self._thread.ident:
+            self._thread.join()
+
+    def _run(self) -> None:
+        last_failure = None
+        while True:
+            self._woken.clear()
+            if self.stopping:
+                return
+            try:
+                if not self._step():
+                    self._woken.wait(self.pause)
+                last_failure = None
+            except Exception as error:
+                if repr(error) != last_failure and not self.stopping:
+                    expected = isinstance(error, PinciteError | OSError)
+                    log.error("%s: %s", self._thread.name, error, exc_info=not expected)
+                last_failure = repr(error)
+                self._stopping.wait(_SECONDS_AFTER_FAILURE)

@@ -1,0 +1,1 @@
+"""Organizations, their credentials, and what each caller may see."""

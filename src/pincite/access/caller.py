@@ -1,0 +1,70 @@
+"""Who is asking, and the one place that decides which rows they reach."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Select, exists, select, true
+
+from pincite.access.scopes import canonical
+from pincite.errors import Forbidden
+from pincite.storage.store import Store
+from pincite.storage.tables import corpora, documents, thread_corpora, threads
+
+
+@dataclass(frozen=True)
+class Caller:
+    org_id: UUID
+    scopes: frozenset[str] | None = None  # None: every scope
+    corpus_ids: frozenset[UUID] | None = None  # None: every corpus of the organization
+    user_id: str | None = None
+    email: str | None = None
+    name: str | None = None
+
+    def require(self, scope: str) -> None:
+        if self.scopes is not None and canonical(scope) not in map(canonical, self.scopes):
+            raise Forbidden(f"This credential lacks the scope {scope}.")
+
+
+@dataclass(frozen=True)
+class Tenant:
+    """The store as one caller sees it. Every query for a caller starts from these selects."""
+
+    store: Store
+    caller: Caller
+
+    @property
+    def org_id(self) -> UUID:
+        return self.caller.org_id
+
+    def corpora(self, *columns: Any) -> Select[*tuple[Any, ...]]:
+        return (
+            select(*columns)
+            .select_from(corpora)
+            .where(corpora.c.org_id == self.org_id, corpora.c.deleted_at.is_(None))
+            .where(self._allowed(corpora.c.id))
+        )
+
+    def documents(self, *columns: Any) -> Select[*tuple[Any, ...]]:
+        return (
+            select(*columns)
+            .select_from(documents)
+            .where(documents.c.org_id == self.org_id, documents.c.deleted_at.is_(None))
+            .where(self._allowed(documents.c.corpus_id))
+        )
+
+    def threads(self, *columns: Any) -> Select[*tuple[Any, ...]]:
+        """Only threads all of whose corpora the caller may read."""
+        query = (
+            select(*columns)
+            .select_from(threads)
+            .where(threads.c.org_id == self.org_id, threads.c.deleted_at.is_(None))
+        )
+        if self.caller.corpus_ids is None:
+            return query
+        off_limits = ~self._allowed(thread_corpora.c.corpus_id)
+        return query.where(~exists().where(thread_corpora.c.thread_id == threads.c.id, off_limits))
+
+    def _allowed(self, corpus_id: ColumnElement[UUID]) -> ColumnElement[bool]:
+        allowed = self.caller.corpus_ids
+        return true() if allowed is None else corpus_id.in_(allowed)

@@ -1,0 +1,1 @@
+"""Corpora, documents and their revisions."""

@@ -1,0 +1,42 @@
+"""The sequences of changes that the indexes follow.
+
+Each organization counts its changes, and a changed document takes the next number. An index asks
+for the documents numbered after the last one it saw and reads their present state, so replaying
+is harmless. Updating the counter locks its row, which makes numbers commit in order.
+"""
+
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, select, update
+
+from pincite.storage.tables import documents, organizations
+
+Counter = Literal["text_change", "vector_change"]
+
+
+class Position(NamedTuple):
+    text_change: int
+    vector_change: int
+
+
+def record_change(
+    db: Connection, org_id: UUID, which: ColumnElement[bool], *counters: Counter
+) -> None:
+    """Tell the indexes named by `counters` to read the documents in `which` again."""
+    numbers = db.execute(
+        update(organizations)
+        .where(organizations.c.id == org_id)
+        .values({counter: organizations.c[counter] + 1 for counter in counters})
+        .returning(*(organizations.c[counter] for counter in counters))
+    ).one()
+    db.execute(update(documents).where(which).values(numbers._asdict()))
+
+
+def current_position(db: Connection, org_id: UUID) -> Position:
+    query = select(organizations.c.text_change, organizations.c.vector_change)
+    return Position(*db.execute(query.where(organizations.c.id == org_id)).one())
+
+
+def changed_since(org_id: UUID, counter: Counter, position: int) -> ColumnElement[bool]:
+    return (documents.c.org_id == org_id) & (documents.c[counter] > position)

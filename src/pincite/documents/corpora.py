@@ -1,0 +1,102 @@
+"""Corpora: the named collections that documents belong to."""
+
+import itertools
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+from uuid import UUID, uuid4
+
+from sqlalchemy import Connection, insert
+
+from pincite.access.caller import Tenant
+from pincite.documents.paths import readable
+from pincite.errors import InvalidInput, NotFound
+from pincite.schema import Paging, Reply, checked_text, now
+from pincite.storage.tables import corpora
+
+
+class Corpus(Reply):
+    id: UUID
+    """Pass it in corpusIds to search only this corpus."""
+    name: str
+    """The corpus's name."""
+    description: str
+    """What it holds; may be empty."""
+    metadata: dict[str, Any]
+    """Whatever its owner attached to it."""
+
+
+def list_corpora(tenant: Tenant, paging: Paging) -> list[Corpus]:
+    query = tenant.corpora(corpora).order_by(corpora.c.created_at.desc(), corpora.c.id)
+    with tenant.store.db.read() as db:
+        rows = db.execute(query.limit(paging.size).offset(paging.offset))
+        return [Corpus.model_validate(row) for row in rows]
+
+
+def find_corpus(tenant: Tenant, name_or_id: str) -> Corpus:
+    with tenant.store.db.read() as db:
+        corpus = _named(db, tenant, name_or_id)
+    if corpus is None:
+        raise NotFound(f"There is no corpus named {name_or_id!r}. See `pincite corpus list`.")
+    return corpus
+
+
+def ensure_corpus(tenant: Tenant, name: str) -> Corpus:
+    with tenant.store.db.write() as db:
+        return _named(db, tenant, name) or _create(db, tenant, _checked_name(name))
+
+
+def corpus_for_folder(tenant: Tenant, folder: Path) -> Corpus:
+    """The corpus that follows a resolved path. It is named after it, with a suffix on a clash."""
+    path = os.fsencode(folder)
+    with tenant.store.db.write() as db:
+        if row := db.execute(tenant.corpora(corpora).where(corpora.c.folder == path)).first():
+            return Corpus.model_validate(row)
+        taken = set(db.scalars(tenant.corpora(corpora.c.name)))
+        name = readable(folder.name).strip() or "documents"
+        names = itertools.chain([name], (f"{name}-{n}" for n in itertools.count(2)))
+        return _create(db, tenant, next(name for name in names if name not in taken), path)
+
+
+def is_synced(tenant: Tenant, folder: Path) -> bool:
+    query = tenant.corpora(corpora.c.id).where(corpora.c.folder == os.fsencode(folder))
+    with tenant.store.db.read() as db:
+        return db.scalar(query) is not None
+
+
+def readable_corpus_ids(db: Connection, tenant: Tenant, wanted: Collection[UUID]) -> list[UUID]:
+    """The wanted corpora, each checked, or all that the caller may read if none is named."""
+    query = tenant.corpora(corpora.c.id).order_by(corpora.c.created_at.desc(), corpora.c.id)
+    if not wanted:
+        return list(db.scalars(query))
+    found = set(db.scalars(query.where(corpora.c.id.in_(wanted))))
+    for corpus_id in wanted:
+        if corpus_id not in found:
+            raise NotFound(f"There is no corpus with the id {corpus_id}.")
+    return list(dict.fromkeys(wanted))
+
+
+def _named(db: Connection, tenant: Tenant, name_or_id: str) -> Corpus | None:
+    name = _checked_name(name_or_id)
+    rows = [row for row in db.execute(tenant.corpora(corpora)) if name in (row.name, str(row.id))]
+    if len(rows) > 1:
+        raise InvalidInput(f"Several corpora are named {name!r}. Give the id of one.")
+    return Corpus.model_validate(rows[0]) if rows else None
+
+
+def _create(db: Connection, tenant: Tenant, name: str, folder: bytes | None = None) -> Corpus:
+    created = now()
+    statement = insert(corpora).values(
+        id=uuid4(),
+        org_id=tenant.org_id,
+        name=name,
+        folder=folder,
+        created_at=created,
+        updated_at=created,
+    )
+    return Corpus.model_validate(db.execute(statement.returning(corpora)).one())
+
+
+def _checked_name(name: str) -> str:
+    return checked_text(name, "corpus name", 300)

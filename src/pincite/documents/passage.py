@@ -1,0 +1,88 @@
+"""A passage: the stretch of a document's Markdown that is indexed and found as one."""
+
+import re
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from typing import Any, NamedTuple, Self
+
+_MARKUP = re.compile(r"^\s*(?:#{1,6} |> )|\*+|`+|</?(?:u|sup|sub)>|\\(?=\W)", re.MULTILINE)
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_RULE_LINE = re.compile(r"^\|[ :|-]*-[ :|-]*$", re.MULTILINE)
+
+
+class Kind(IntEnum):
+    SENTENCE = 0  # or a list item, or a line of code
+    ROW = 1
+    HEADING = 2
+    MARGIN = 3  # a running header, footer or page number
+    COLUMNS = 4  # the row that names a table's columns
+
+
+class Unit(NamedTuple):
+    """The smallest thing that is quoted."""
+
+    start: int
+    end: int
+    kind: int
+
+
+class PageStart(NamedTuple):
+    offset: int
+    number: int
+    label: str  # what is printed on the page, if that is not its number
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    start: int  # in the Markdown; the offsets of `units` and `pages` count from here
+    text: str
+    heading: str  # the headings that it stands under
+    caption: str  # the lines above its table
+    header: str  # its table's column names
+    language: str
+    units: list[Unit]
+    pages: list[PageStart]  # empty if the format has no pages
+
+    @classmethod
+    def from_row(cls, row: Any) -> Self:
+        units = [Unit(*unit) for unit in row.units]
+        pages = [PageStart(*page) for page in row.pages]
+        return cls(
+            row.start, row.text, row.heading, row.caption, row.header, row.language, units, pages
+        )
+
+    def to_row(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def pages_of(self, start: int, end: int) -> list[PageStart]:
+        """The pages that text[start:end] stands on."""
+        if not self.pages:
+            return []
+        ends = [page.offset for page in self.pages[1:]] + [len(self.text)]
+        return [
+            page
+            for page, page_end in zip(self.pages, ends, strict=True)
+            if self.text[max(start, page.offset) : min(end, page_end)].strip()
+        ]
+
+    def context(self) -> str:
+        """What a reader would have seen above the passage."""
+        lines = [*self.heading.split("\n"), *self.caption.split("\n"), *self.header.split("\n")]
+        own = plain(self.text)
+        return ". ".join(line for line in dict.fromkeys(map(plain, lines)) if line not in own)
+
+
+def plain(markdown: str) -> str:
+    """The words without their markup, on one line."""
+    if "|" in markdown:
+        markdown = _RULE_LINE.sub("", markdown).replace("|", " ")
+    return " ".join(_MARKUP.sub("", markdown).replace("<br>", " ").split())
+
+
+def cells(row: str) -> list[str]:
+    return [cell.strip() for cell in _CELL_BORDER.split(row.strip())[1:-1]]
+
+
+def is_rule(line: str) -> bool:
+    """Whether this is the line of dashes under a table's header."""
+    return _RULE_LINE.fullmatch(line) is not None

@@ -1,0 +1,22 @@
+"""Conversion under its time and memory cap."""
+
+from pathlib import Path
+
+from pincite.ingest.convert import limits
+from pincite.ingest.convert.model import Conversion, Source
+from pincite.sandbox import Sandbox, heartbeat
+
+
+def converter_sandbox(niceness: int = 0) -> Sandbox:
+    return Sandbox(
+        niceness=niceness,
+        max_silent_seconds=limits.MAX_SILENT_SECONDS,
+        max_memory_bytes=limits.MAX_MEMORY_BYTES,
+    )
+
+
+def convert_file(path: Path, filename: str, ocr: bool = True) -> Conversion:
+    """For such a sandbox to call."""
+    from pincite.ingest.convert.formats import convert
+
+    return convert(Source(path, filename, ocr, heartbeat))

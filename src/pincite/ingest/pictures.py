@@ -1,0 +1,51 @@
+"""Pictures of pages with a quote marked on them, drawn on demand in a sandbox."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pincite.access.caller import Tenant
+from pincite.documents.places import Excerpt, ocr_layout
+from pincite.errors import InvalidInput
+from pincite.ingest.convert.isolated import converter_sandbox
+
+if TYPE_CHECKING:
+    from pincite.ingest.convert.page_image import PageImage
+
+_IDLE_SECONDS = 60
+
+
+def has_pictures(excerpt: Excerpt) -> bool:
+    return excerpt.content_type.startswith(("application/pdf", "image/"))
+
+
+class Pictures:
+    def __init__(self) -> None:
+        self._sandbox = converter_sandbox()
+        self._lock = threading.Lock()
+        self._idle: threading.Timer | None = None
+
+    def draw(self, tenant: Tenant, excerpt: Excerpt, page: int, quote: str | None) -> "PageImage":
+        if not has_pictures(excerpt):
+            raise InvalidInput("Only the pages of PDFs and images can be drawn.")
+        path = tenant.store.blobs.path(tenant.org_id, excerpt.revision_id)
+        layout = ocr_layout(tenant, excerpt)
+        with self._lock:
+            if self._idle:
+                self._idle.cancel()
+            self._idle = threading.Timer(_IDLE_SECONDS, self.close)
+            self._idle.daemon = True
+            self._idle.start()
+            return self._sandbox.call(_draw, path, excerpt.content_type, page, quote, layout)
+
+    def close(self) -> None:
+        with self._lock:
+            self._sandbox.release()
+
+
+def _draw(
+    path: Path, content_type: str, page: int, quote: str | None, layout: dict[str, Any]
+) -> "PageImage":
+    from pincite.ingest.convert.page_image import draw_page
+
+    return draw_page(path, content_type, page, quote, layout)

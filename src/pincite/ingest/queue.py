@@ -1,0 +1,156 @@
+"""The conversion queue. A revision's row is its job, held by a lease and a fencing number."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, insert, select, update
+
+from pincite.documents.changes import record_change
+from pincite.documents.revisions import failure_message, retire_revisions
+from pincite.ingest.reading import Reading
+from pincite.schema import now
+from pincite.storage.database import Database
+from pincite.storage.tables import Stage, Status, documents, passages, revisions, texts
+
+LEASE = timedelta(seconds=180)
+MAX_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Job:
+    org_id: UUID
+    document_id: UUID
+    revision_id: UUID
+    filename: str
+    fence: int
+    attempt: int
+
+    @property
+    def still_held(self) -> ColumnElement[bool]:
+        return (revisions.c.id == self.revision_id) & (revisions.c.fence == self.fence)
+
+
+class Turns:
+    """Lets organizations take turns, so that one's backlog does not hold up another's file."""
+
+    def __init__(self) -> None:
+        self._last = UUID(int=0)
+
+    def next(
+        self, db: Connection, waiting: Select[*tuple[Any, ...]]
+    ) -> Row[*tuple[Any, ...]] | None:
+        """`waiting` selects revisions, ordered by organization first."""
+        row = db.execute(waiting.where(revisions.c.org_id > self._last).limit(1)).first()
+        row = row or db.execute(waiting.limit(1)).first()
+        if row:
+            self._last = row.org_id
+        return row
+
+
+class Queue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._turns = {Stage.CONVERT: Turns(), Stage.OCR: Turns()}
+
+    def claim(self, stage: Stage) -> Job | None:
+        free = revisions.c.leased_until.is_(None) | (revisions.c.leased_until < now())
+        waiting = select(revisions).where(revisions.c.stage == stage, free)
+        with self._database.read() as db:  # an idle worker takes no write lock
+            if db.execute(waiting.limit(1)).first() is None:
+                return None
+        waiting = waiting.order_by(revisions.c.org_id, revisions.c.created_at)
+        with self._database.write() as db:
+            row = self._turns[stage].next(db, waiting.with_for_update(skip_locked=True))
+            if row is None:
+                return None
+            lease = {"fence": row.fence + 1, "attempts": row.attempts + 1}
+            db.execute(
+                update(revisions).where(revisions.c.id == row.id),
+                lease | {"leased_until": now() + LEASE},
+            )
+            filename = db.execute(
+                update(documents)
+                .where(documents.c.id == row.document_id)
+                .values(status=Status.PROCESSING)
+                .returning(documents.c.filename)
+            ).scalar_one()
+        return Job(row.org_id, row.document_id, row.id, filename, row.fence + 1, row.attempts + 1)
+
+    def renew(self, job: Job) -> None:
+        with self._database.write() as db:
+            _update_held(db, job, leased_until=now() + LEASE)
+
+    def release(self, job: Job, *, counts_as_attempt: bool) -> None:
+        with self._database.write() as db:
+            _update_held(db, job, leased_until=None, attempts=job.attempt - (not counts_as_attempt))
+
+    def void_leases(self) -> None:
+        """For whoever takes the indexing lock: nobody else can still be working."""
+        with self._database.write() as db:
+            queued = revisions.c.stage.in_(self._turns)
+            db.execute(update(revisions).where(queued).values(leased_until=None))
+
+    def move_to_ocr(self, job: Job) -> None:
+        with self._database.write() as db:
+            if _update_held(db, job, stage=Stage.OCR, leased_until=None, attempts=0):
+                _update_document(db, job, status_message="Reading its scanned pages.")
+
+    def fail(self, job: Job, reason: str) -> None:
+        """The document keeps whichever revision it was serving."""
+        with self._database.write() as db:
+            if _update_held(db, job, stage=Stage.FAILED, leased_until=None):
+                query = select(documents.c.live_revision_id).where(
+                    documents.c.id == job.document_id
+                )
+                message = failure_message(reason, db.scalar(query))
+                _update_document(db, job, status=Status.FAILED, status_message=message)
+
+    def complete(self, job: Job, reading: Reading, vector_space: str) -> None:
+        """Store what was read and make it the live revision, all or nothing."""
+        with self._database.write() as db:
+            if not _update_held(
+                db,
+                job,
+                stage=Stage.EMBED,
+                leased_until=None,
+                content_type=reading.content_type,
+                title=reading.title,
+                summary=reading.summary,
+                language=reading.language,
+                warnings=reading.warnings,
+                page_count=len(reading.text.page_starts),
+                passage_count=len(reading.passages),
+                vector_space=vector_space,
+            ):
+                return
+            _store_text(db, job.revision_id, reading)
+            replaced = (revisions.c.document_id == job.document_id) & (
+                revisions.c.id != job.revision_id
+            )
+            retire_revisions(db, replaced)
+            old = passages.c.revision_id.in_(select(revisions.c.id).where(replaced))
+            db.execute(delete(passages).where(old))
+            warnings = " ".join(reading.warnings) or None
+            _update_document(db, job, live_revision_id=job.revision_id, status_message=warnings)
+            changed = documents.c.id == job.document_id
+            record_change(db, job.org_id, changed, "text_change", "vector_change")
+
+
+def _store_text(db: Connection, revision_id: UUID, reading: Reading) -> None:
+    own = {"revision_id": revision_id}
+    db.execute(insert(texts), own | vars(reading.text) | {"ocr_layout": reading.ocr_layout})
+    for start in range(0, len(reading.passages), 2000):
+        batch = enumerate(reading.passages[start : start + 2000], start)
+        db.execute(insert(passages), [own | {"ordinal": n} | p.to_row() for n, p in batch])
+
+
+def _update_held(db: Connection, job: Job, **values: Any) -> bool:
+    """False if the job was overtaken: by another worker, a newer file or a delete."""
+    return db.execute(update(revisions).where(job.still_held), values).rowcount == 1
+
+
+def _update_document(db: Connection, job: Job, **values: Any) -> None:
+    statement = update(documents).where(documents.c.id == job.document_id)
+    db.execute(statement, values | {"updated_at": now()})

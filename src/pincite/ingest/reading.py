@@ -1,0 +1,81 @@
+"""Everything that is worked out from a file's bytes. It runs in a converter's sandbox."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pincite.documents.passage import Passage
+from pincite.documents.text import Text
+from pincite.encoders.languages import ENGLISH, LanguageDetector, language_detector
+from pincite.errors import UnreadableFile
+from pincite.ingest.convert.isolated import convert_file
+from pincite.ingest.convert.model import Conversion, NeedsOcr
+from pincite.ingest.passages import cut_passages
+from pincite.ingest.summary import summarize
+from pincite.sandbox import heartbeat
+
+_SAMPLES = 24
+_SAMPLE_LENGTH = 240
+_NOT_LETTERS = re.compile(r"[\s\d!-&(-/:-@\[-`{-~]+")
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: Text
+    passages: list[Passage]
+    content_type: str
+    title: str | None
+    summary: str
+    language: str
+    warnings: list[str]
+    ocr_layout: dict[str, Any]
+
+
+def read_file(path: Path, filename: str, ocr: bool, cache: Path) -> Reading | None:
+    """None if the file needs OCR and `ocr` is off."""
+    try:
+        conversion = convert_file(path, filename, ocr)
+    except NeedsOcr:
+        return None
+    return read_conversion(conversion, language_detector(cache))
+
+
+def read_conversion(conversion: Conversion, detector: LanguageDetector) -> Reading:
+    text = Text.join(conversion.pages, conversion.paged, conversion.page_labels)
+    language = _main_language(detector, text.markdown)
+    from_layout = conversion.content_type.startswith(("application/pdf", "image/"))
+    passages = []
+    for passage in cut_passages(
+        text, language, from_layout, partial(_language, detector, language)
+    ):
+        passages.append(passage)
+        if len(passages) % 1000 == 0:
+            heartbeat()
+    if not passages:
+        raise UnreadableFile(" ".join(["The file has no readable text.", *conversion.warnings]))
+    return Reading(
+        text,
+        passages,
+        conversion.content_type,
+        conversion.title,
+        summarize(passages),
+        language,
+        conversion.warnings,
+        conversion.ocr_layout,
+    )
+
+
+def _main_language(detector: LanguageDetector, markdown: str) -> str:
+    step = max(2 * _SAMPLE_LENGTH, len(markdown) // _SAMPLES)
+    samples = [markdown[start : start + step] for start in range(0, len(markdown), step)]
+    votes = Counter(_language(detector, ENGLISH, sample) for sample in samples)
+    return votes.most_common(1)[0][0] if votes else ENGLISH
+
+
+def _language(detector: LanguageDetector, expected: str, text: str) -> str:
+    """Lists of names and codes look a little like any language, so a change needs strong signs."""
+    words = _NOT_LETTERS.sub(" ", text[: 3 * _SAMPLE_LENGTH])[:_SAMPLE_LENGTH]
+    return detector.detect(words, [expected], margin=12 + len(words) / 3)

@@ -1,0 +1,41 @@
+"""A short summary made of a document's own sentences."""
+
+import math
+from collections import Counter
+
+from pincite.documents.passage import Kind, Passage, plain
+from pincite.ingest.units import ends_sentence
+from pincite.search.analysis import index_terms
+
+_LENGTH = 320
+_PASSAGES_READ = 120
+_CANDIDATES = 60
+
+
+def summarize(passages: list[Passage]) -> str:
+    """The early sentences that use the document's most frequent words, in their order."""
+    opening = passages[:_PASSAGES_READ]
+    frequency = Counter(term for p in opening for term in set(index_terms(p.text, p.language)))
+    sentences = [
+        (sentence, passage.language)
+        for passage in opening
+        for unit in passage.units
+        if unit.kind == Kind.SENTENCE
+        and 20 <= len(sentence := plain(passage.text[unit.start : unit.end])) <= _LENGTH
+        and ends_sentence(sentence)
+    ][:_CANDIDATES]
+    if not sentences:
+        start = plain(" ".join(passage.text for passage in opening[:3]))
+        return start if len(start) <= _LENGTH else start[:_LENGTH].rsplit(" ", 1)[0] + " …"
+
+    def merit(position: int) -> float:
+        terms = set(index_terms(*sentences[position]))
+        centrality = sum(math.log1p(frequency[term]) for term in terms) / (len(terms) + 8)
+        return centrality / math.sqrt(1 + position / 4)
+
+    chosen: dict[str, int] = {}
+    for position in sorted(range(len(sentences)), key=merit, reverse=True)[:5]:
+        sentence = sentences[position][0]
+        if sum(len(taken) + 1 for taken in chosen) + len(sentence) <= _LENGTH:
+            chosen.setdefault(sentence, position)
+    return " ".join(sorted(chosen, key=chosen.__getitem__))

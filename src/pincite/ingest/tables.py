@@ -1,0 +1,139 @@
+"""Finds what each table row needs in order to be understood: column names, caption and units.
+
+In a PDF the converter often takes the first row of figures for the header, leaves the real
+column names in the lines above, and starts a new table at every gap and page.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+from pincite.documents.passage import Kind, Unit, cells, plain
+from pincite.ingest.units import ends_sentence
+
+_FIGURE = re.compile(r"[\W_]*\d[\d\W_]*(?:[A-Za-z]{1,3}\b[\W_]*)?")  # 1,234  (5.0)%  12 bar
+_YEAR_OR_DATE = re.compile(r"\W*(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[./-]\d\d?){0,2}(?:\W+\d)?\W*")
+_AMOUNT = re.compile(r"[$€£¥]\W*\d|\d[,.]\d|\(\d\d+\)|\b\d{3}\b")
+_CAPTION_LINES = 5
+_CAPTION_LENGTH = 360
+_HEADER_ROWS = 3
+_MAX_GAP = 4  # stray lines within one table
+
+
+@dataclass(frozen=True)
+class TableHead:
+    caption: str
+    header: str
+
+
+def find_table_heads(markdown: str, units: list[Unit], guessed: bool) -> dict[int, TableHead]:
+    """The head of each row, by its index in `units`. Misjudged headers in `units` are corrected.
+
+    `guessed` says that the tables were inferred from a page's layout rather than marked up.
+    """
+    lines = [markdown[unit.start : unit.end] for unit in units]
+    heads: dict[int, TableHead] = {}
+    previous: range | None = None
+    for table in _tables(units):
+        between = range(previous.stop if previous else 0, table.start)
+        above = [i for i in between[-12:] if units[i].kind != Kind.MARGIN]
+        gap = [lines[i] for i in above]
+        rows = [lines[i] for i in table[: _HEADER_ROWS + 1]]
+        head, header_rows = TableHead(_caption(gap), rows[0]), 1
+        if units[table.start].kind != Kind.COLUMNS:
+            head, header_rows = TableHead(head.caption, ""), 0
+        if guessed:
+            earlier = heads[previous[-1]] if previous and _interrupts_only(gap) else None
+            last_row = lines[previous[-1]] if previous else ""
+            head, header_rows = _reconsider(rows, gap, earlier, last_row)
+        for position, index in enumerate(table):
+            kind = Kind.COLUMNS if position < header_rows else Kind.ROW
+            units[index] = units[index]._replace(kind=kind)
+            heads[index] = head
+        previous = table
+    return heads
+
+
+def _tables(units: list[Unit]) -> list[range]:
+    tables = []
+    for is_table, run in groupby(enumerate(units), lambda u: u[1].kind in (Kind.ROW, Kind.COLUMNS)):
+        for position, (index, unit) in enumerate(run if is_table else ()):
+            if position == 0 or unit.kind == Kind.COLUMNS:
+                tables.append(range(index, index + 1))
+            else:
+                tables[-1] = range(tables[-1].start, index + 1)
+    return tables
+
+
+def _reconsider(
+    rows: list[str], gap: list[str], earlier: TableHead | None, last_row: str
+) -> tuple[TableHead, int]:
+    """A table's head, and how many of its own rows belong to it."""
+    first = rows[0]
+    if earlier and plain(first) == plain(earlier.header.split("\n")[0]):  # repeated on each page
+        return TableHead(_caption(gap) or earlier.caption, earlier.header), 1
+    if earlier and (_holds_figures(first) or (not gap and _shape(first) == _shape(last_row))):
+        return earlier, 0
+    if _holds_figures(first):
+        labels = [line for line in gap if not _is_stray_row(line)]
+        if names := _column_names(labels):
+            return TableHead(_caption(labels[: -len(names)]), "\n".join(names)), 0
+        # Sizes or rates can be column names too, so the row stays in view.
+        return TableHead(_caption(labels), first), 0
+    count = 1
+    while count < len(rows) - 1 and _is_sparse(rows[count - 1]) and not _holds_figures(rows[count]):
+        count += 1
+    if not _holds_figures(rows[min(count, len(rows) - 1)]):  # a table of words: no way to tell
+        count = 1
+    return TableHead(_caption(gap), "\n".join(rows[:count])), count
+
+
+def _interrupts_only(gap: list[str]) -> bool:
+    """Whether the lines between two tables are just subtotals and group labels of one table."""
+    labels = [plain(line) for line in gap if not _is_stray_row(line)]
+    return len(gap) <= _MAX_GAP and not any(
+        len(label) > 80 or label.endswith(".") or re.search(r"(?:19|20)\d\d", label)
+        for label in labels
+    )
+
+
+def _column_names(above: list[str]) -> list[str]:
+    """The short lines directly above a table, back to the last sentence."""
+    names: list[str] = []
+    for line in reversed(above[-_HEADER_ROWS:]):
+        if len(line) > 250 or (ends_sentence(line) and len(plain(line)) > 60):
+            break
+        names.insert(0, line)
+    return names
+
+
+def _caption(above: list[str]) -> str:
+    """The labels directly above a table, and the sentence that introduces it, if one does."""
+    caption: list[str] = []
+    for line in reversed(above[-_CAPTION_LINES:]):
+        is_sentence = ends_sentence(line) and not line.startswith("#") and len(line) > 12
+        unrelated = is_sentence and caption and not plain(line).endswith((":", "："))
+        if unrelated or sum(map(len, caption)) + len(line) > _CAPTION_LENGTH:
+            break
+        caption.insert(0, line)
+        if is_sentence:
+            break
+    return "\n".join(caption)
+
+
+def _is_stray_row(line: str) -> bool:
+    text = plain(line)
+    return not line.startswith("#") and not ends_sentence(text) and len(_AMOUNT.findall(text)) > 1
+
+
+def _holds_figures(row: str) -> bool:
+    texts = map(plain, cells(row))
+    return any(_FIGURE.fullmatch(cell) and not _YEAR_OR_DATE.fullmatch(cell) for cell in texts)
+
+
+def _is_sparse(row: str) -> bool:
+    return not all(cells(row)[1:])
+
+
+def _shape(row: str) -> list[bool]:
+    return [any(character.isdigit() for character in cell) for cell in cells(row)]

@@ -1,0 +1,1 @@
+"""From passages to quotes, and the threads that keep them."""

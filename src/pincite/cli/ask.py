@@ -1,0 +1,79 @@
+"""`pincite ask` and `pincite search`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from pincite.cli.options import DEFAULT_ORG, Corpora, Json, Org, Tags
+from pincite.cli.output import note, show, show_json
+
+if TYPE_CHECKING:
+    from pincite.encoders.models import Models
+
+T = TypeVar("T")
+
+
+def ask(
+    question: Annotated[str, typer.Argument(metavar="QUESTION")],
+    corpora: Corpora = None,
+    tags: Tags = None,
+    as_json: Json = False,
+    org: Org = DEFAULT_ORG,
+) -> None:
+    """Answer a question with quotes, or say that the documents don't tell."""
+    from pincite.answers import asking
+    from pincite.cli.opening import corpus_ids, opened_services
+    from pincite.documents.catalog import Filter
+
+    with opened_services(org) as (services, tenant):
+        asked = asking.Question(
+            question, "cli", Filter(corpus_ids(tenant, corpora), (), tags or ())
+        )
+        answer = _patiently(services.models, lambda: asking.ask(services.searcher, tenant, asked))
+    if as_json:
+        show_json(answer.to_json())
+    else:
+        show(answer.answer)
+
+
+def search(
+    query: Annotated[str, typer.Argument(metavar="QUERY")],
+    corpora: Corpora = None,
+    tags: Tags = None,
+    limit: Annotated[int, typer.Option(min=1, max=100, help="The most passages to show.")] = 10,
+    rerank: Annotated[bool, typer.Option(help="Reorder the best with the reranker.")] = True,
+    as_json: Json = False,
+    org: Org = DEFAULT_ORG,
+) -> None:
+    """Show the passages that best match a query."""
+    from pincite.answers.wording import location
+    from pincite.cli.opening import corpus_ids, opened_services
+    from pincite.documents.catalog import Filter
+
+    with opened_services(org) as (services, tenant):
+        which = Filter(corpus_ids(tenant, corpora), (), tags or ())
+        result = _patiently(
+            services.models, lambda: services.searcher.search(tenant, query, which, limit, rerank)
+        )
+    if as_json:
+        show_json(result.to_json())
+        return
+    for rank, item in enumerate(result.items, 1):
+        show(f"[{rank}] {location(item.filename, item.pages, item.page_labels)} ({item.score:.2f})")
+        header = f"{item.header}\n" if item.header and item.header not in item.text else ""
+        show(f"{header}{item.text}\n")
+    if not result.items:
+        note("Nothing was found.")
+
+
+def _patiently(models: "Models", work: Callable[[], T]) -> T:
+    """A person at a terminal would rather wait for a model than type the command again."""
+    from pincite.encoders.models import ModelPending
+
+    while True:
+        try:
+            return work()
+        except ModelPending:
+            note(f"Fetching {' and '.join(models.downloading()) or 'a model'}, this once.")
+            models.wait()

@@ -1,0 +1,51 @@
+"""The `pincite` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from pincite import __version__
+from pincite.cli import access, add, ask, convert, library, models, serve
+from pincite.cli.output import note
+from pincite.errors import InvalidInput, PinciteError
+
+app = typer.Typer(
+    help="Answers from your documents that quote the source and name the page.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (serve.serve, add.add, ask.ask, ask.search, convert.convert, library.status):
+    app.command()(command)
+app.command()(library.purge)
+for group in (library.doc, library.corpus, access.token, access.key, access.org, models.models):
+    app.add_typer(group, no_args_is_help=True)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"pincite {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """Exit codes: 0 for success, 1 for a failure, 2 for a mistake in the command."""
+    for stream in (sys.stdout, sys.stderr):  # documents come in any script, whatever the locale
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="pincite")
+    except (PinciteError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InvalidInput) else 1)

@@ -1,0 +1,133 @@
+"""What `pincite serve` does, from its start to the signal that ends it."""
+
+import dataclasses
+import os
+import shlex
+import signal
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from uuid import UUID
+
+from pincite.access.caller import Tenant
+from pincite.access.organizations import DEFAULT_ORGANIZATION, claim_welcome
+from pincite.access.scopes import READ_SCOPES
+from pincite.access.tokens import OPERATOR_TTL_SECONDS, create_token
+from pincite.cli.opening import opened_services
+from pincite.cli.output import note, show
+from pincite.cli.progress import IndexingBar, report
+from pincite.documents.catalog import Filter, list_documents
+from pincite.documents.corpora import corpus_for_folder, is_synced
+from pincite.documents.progress import Tally, tally
+from pincite.errors import InvalidInput, NotFound, PinciteError
+from pincite.ingest.folders import resolve_input
+from pincite.schema import EVERYTHING
+from pincite.server.background import background_work
+from pincite.server.listener import bind, serving_http
+from pincite.services import Services
+from pincite.settings import Settings
+
+_PATIENCE_SECONDS = 60  # a longer indexing run does not hold the address back
+_LISTING_SECONDS = 5
+
+
+def over_http(settings: Settings, org: str, folders: list[Path]) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), bind(settings.host, settings.port) as listening:
+        settings = settings.model_copy(update={"port": listening.getsockname()[1]})
+        with opened_services(org, settings) as (services, tenant):
+            synced = _synced_corpora(settings, tenant, folders)
+            with (
+                background_work(services, tenant, synced) as watchers,
+                serving_http(services, listening),
+            ):
+
+                def listed() -> bool:
+                    return all(watcher.first_pass_done.is_set() for watcher in watchers)
+
+                _follow_start(services, tenant, org, Filter(corpus_ids=list(synced)), listed)
+                threading.Event().wait()
+
+
+def over_stdio(settings: Settings, org: str, folders: list[Path]) -> None:
+    import anyio
+
+    from pincite.mcp.knowledge import serve_stdio
+
+    with opened_services(org, settings) as (services, tenant):
+        synced = _synced_corpora(settings, tenant, folders)
+        caller = dataclasses.replace(tenant.caller, corpus_ids=frozenset(synced) or None)
+        with background_work(services, tenant, synced) as watchers:
+
+            def await_listing() -> None:
+                for watcher in watchers:
+                    watcher.first_pass_done.wait(_LISTING_SECONDS)
+
+            anyio.run(serve_stdio, services, caller, await_listing)
+
+
+def _synced_corpora(settings: Settings, tenant: Tenant, folders: list[Path]) -> dict[UUID, Path]:
+    resolved = []
+    for folder in folders:
+        known = Path(os.path.realpath(folder))
+        # A drive that is not mounted yet must not keep its documents from being served.
+        away = not known.exists() and is_synced(tenant, known)
+        resolved.append(known if away else resolve_input(folder, settings))
+        if resolved[-1].is_file():
+            raise InvalidInput(f"{folder} is a file. Serve its folder, or use `pincite add`.")
+    return {corpus_for_folder(tenant, folder).id: folder for folder in resolved}
+
+
+def _follow_start(
+    services: Services, tenant: Tenant, org: str, which: Filter, listed: Callable[[], bool]
+) -> None:
+    all_listed = False
+
+    def count() -> Tally:
+        nonlocal all_listed
+        all_listed = listed()  # asked first, so that the count holds every file
+        return tally(tenant, which)
+
+    def follow(until: float) -> bool:
+        with IndexingBar(services.models) as bar:
+            bar.follow(count, lambda now: (all_listed and now.at_rest) or time.monotonic() > until)
+        if not (count().at_rest and all_listed):
+            return False
+        with suppress(NotFound):  # its corpus was removed meanwhile
+            note(report(list_documents(tenant, which, EVERYTHING)[0]))
+        return True
+
+    finished = follow(until=time.monotonic() + _PATIENCE_SECONDS)
+    if finished:
+        _warm_up(services, tenant)
+    _welcome(services.settings, tenant, org)
+    if not finished:
+        note("Indexing goes on. What has been read can already be asked about.")
+        follow(until=float("inf"))
+
+
+def _warm_up(services: Services, tenant: Tenant) -> None:
+    """Load the models and the index, so that the first question is as quick as the next."""
+    with suppress(PinciteError):
+        services.searcher.search(tenant, "What is this about?", Filter(), limit=1)
+
+
+def _welcome(settings: Settings, tenant: Tenant, org: str) -> None:
+    address = f"{settings.base_url}/mcp"
+    command = f"claude mcp add --transport http pincite {shlex.quote(address)}"
+    create = "pincite token create"
+    if org != DEFAULT_ORGANIZATION:
+        create += f" --org {shlex.quote(org)}"
+    if claim_welcome(tenant.store, tenant.org_id):
+        token = create_token(tenant, READ_SCOPES, OPERATOR_TTL_SECONDS, issuer="first start")
+        secret = token.token
+        advice = f"This token is shown only once. It expires on {token.expires_at:%Y-%m-%d}."
+    else:
+        secret = "<token>"
+        advice = f"Tokens are shown only once. `{create}` makes another."
+    show(
+        f"\nPincite is serving at {settings.base_url}. To connect Claude Code:\n\n"
+        f'  {command} --header "Authorization: Bearer {secret}"\n\n{advice}'
+    )

@@ -1,0 +1,59 @@
+"""Every failure as the contract's JSON Error."""
+
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from pincite import errors
+from pincite.schema import Reply, Timestamp, invalid_input, now
+
+_STATUS: dict[type[Exception], int] = {
+    errors.InvalidInput: 400,
+    errors.UnreadableFile: 400,
+    errors.BadCredential: 403,  # 401 belongs to /mcp
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.UnsupportedFormat: 415,
+    errors.Unavailable: 503,
+}
+
+
+class Error(Reply):
+    timestamp: Timestamp
+    status: int
+    error: str
+    message: str
+    path: str
+
+
+def error_response(status: int, message: str, path: str) -> JSONResponse:
+    phrase = HTTPStatus(status).phrase
+    body = Error(timestamp=now(), status=status, error=phrase, message=message, path=path)
+    return JSONResponse(body.to_json(), status, {"Retry-After": "30"} if status == 503 else None)
+
+
+def status_of(error: Exception) -> int:
+    return next((_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS), 500)
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in (errors.PinciteError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _respond)
+
+
+async def _respond(request: Request, error: Exception) -> JSONResponse:
+    path = request.scope["path"]
+    if isinstance(error, HTTPException):
+        response = error_response(error.status_code, f"{error.detail}.", path)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, RequestValidationError):
+        error = invalid_input(error.errors())
+    if isinstance(error, errors.PinciteError):
+        return error_response(status_of(error), str(error), path)
+    return error_response(500, "Something went wrong. The server's log has the cause.", path)

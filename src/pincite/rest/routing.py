@@ -1,0 +1,102 @@
+"""What all routes share: the caller, its scope, paging, and both spellings of a path."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Depends, Query, Request
+
+from pincite.access.caller import Caller, Tenant
+from pincite.access.keys import authenticate_jwt
+from pincite.access.scopes import ACTIONS
+from pincite.access.tokens import authenticate_token
+from pincite.errors import BadCredential
+from pincite.schema import MAX_INT, Paging, Reply, Timestamp, now
+from pincite.services import Services
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+_ACTION_OF = {method: action for action, methods in ACTIONS.items() for method in methods}
+
+
+class Ack(Reply):
+    timestamp: Timestamp
+    message: str = "Operation acknowledged"
+
+
+def acknowledged() -> Ack:
+    return Ack(timestamp=now())
+
+
+def route(router: APIRouter, method: str, *paths: str) -> Callable[[Handler], Handler]:
+    """A collection also answers without its last slash, since clients follow no redirects."""
+
+    def register(handler: Handler) -> Handler:
+        for path in paths:
+            for spelling in dict.fromkeys([path, path.rstrip("/")]):
+                router.add_api_route(
+                    f"/v1{spelling}", handler, methods=[method], response_model_exclude_none=True
+                )
+        return handler
+
+    return register
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+App = Annotated[Services, Depends(_services)]
+
+
+def _jwt_of(request: Request) -> str | None:
+    scheme, _, value = request.headers.get("authorization", "").partition(" ")
+    return value.strip() if scheme.lower() == "bearer" else None
+
+
+def _caller(request: Request, services: Services) -> Caller:
+    if (jwt := _jwt_of(request)) is not None:
+        return authenticate_jwt(services.store, jwt)
+    if token := request.headers.get("x-access-token"):
+        return authenticate_token(services.store, token.strip())
+    raise BadCredential("Send a JWT as `Authorization: Bearer`, or a token as `X-Access-Token`.")
+
+
+def _any_tenant(request: Request, services: App) -> Tenant:
+    return services.tenant(_caller(request, services))
+
+
+def _scoped_tenant(request: Request, services: App) -> Tenant:
+    """The scope follows from the path and the method, so no route can forget it."""
+    tenant = _any_tenant(request, services)
+    domain = request.scope["route"].path.split("/")[2]
+    tenant.caller.require(f"{domain}:{_ACTION_OF[request.method]}")
+    return tenant
+
+
+def _jwt_tenant(request: Request, services: App) -> Tenant:
+    if _jwt_of(request) is None:
+        raise BadCredential("This operation takes only a JWT, as `Authorization: Bearer`.")
+    return _scoped_tenant(request, services)
+
+
+def _jwt_or_scoped_tenant(request: Request, services: App) -> Tenant:
+    return (_scoped_tenant if _jwt_of(request) is None else _any_tenant)(request, services)
+
+
+def _paging(max_size: int) -> Any:
+    async def paging(
+        index: Annotated[int, Query(alias="pageIndex", ge=0, le=MAX_INT)] = 0,
+        size: Annotated[int, Query(alias="pageSize", ge=1, le=max_size)] = 25,
+    ) -> Paging:
+        return Paging(index, size)
+
+    return Depends(paging)
+
+
+AnyTenant = Annotated[Tenant, Depends(_any_tenant)]
+ScopedTenant = Annotated[Tenant, Depends(_scoped_tenant)]
+JwtTenant = Annotated[Tenant, Depends(_jwt_tenant)]
+JwtOrScopedTenant = Annotated[Tenant, Depends(_jwt_or_scoped_tenant)]
+Page = Annotated[Paging, _paging(100)]
+UnboundedPage = Annotated[Paging, _paging(MAX_INT)]

@@ -1,0 +1,1 @@
+"""Assembly of the HTTP app and its background work."""

@@ -1,0 +1,45 @@
+"""What a serving process does besides answering: indexing, folder sync and the purge."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from uuid import UUID
+
+from pincite.access.caller import Tenant
+from pincite.errors import Unavailable
+from pincite.ingest.folders import own_folders
+from pincite.ingest.watching import FolderWatcher
+from pincite.loops import Loop
+from pincite.operations.purge import PURGE_INTERVAL, purge
+from pincite.services import Services
+
+_FIRST_PURGE_SECONDS = 60
+
+
+@contextmanager
+def background_work(
+    services: Services, tenant: Tenant, folders: Mapping[UUID, Path]
+) -> Iterator[list[FolderWatcher]]:
+    """`folders` gives each synced corpus's folder."""
+    with suppress(Unavailable):  # only to start the download
+        services.models.require(*services.models.pair(english=True))
+    with ExitStack() as stack:
+        worker = stack.enter_context(services.worker())
+        due = time.monotonic() + _FIRST_PURGE_SECONDS
+
+        def purge_when_due() -> bool:
+            nonlocal due
+            if worker.active and time.monotonic() >= due:
+                purge(services.store, services.indexes)
+                due = time.monotonic() + PURGE_INTERVAL.total_seconds()
+            return False
+
+        purging = Loop("purge", purge_when_due, pause=_FIRST_PURGE_SECONDS)
+        purging.start()
+        stack.callback(purging.stop)
+        excluded = own_folders(services.settings)
+        yield [
+            stack.enter_context(FolderWatcher(tenant, corpus_id, folder, excluded, worker.wake))
+            for corpus_id, folder in folders.items()
+        ]

@@ -1,0 +1,88 @@
+"""Keeps other sites' pages away from this server, and oversized bodies out of its memory."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pincite.errors import TooLarge
+from pincite.rest.errors import error_response
+from pincite.settings import Settings
+
+MAX_BODY_BYTES = 4 * 2**20
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        public = urlsplit(settings.base_url)
+        self._names = {"localhost", settings.host.lower(), public.hostname}
+        self._origin = _origin(settings.base_url)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = self._refusal(Headers(scope=scope))
+        app = error_response(*refusal, scope["path"]) if refusal else self._app
+        await app(scope, _limited(receive), send_with_headers)
+
+    def _refusal(self, headers: Headers) -> tuple[int, str] | None:
+        addressed = _origin(f"http://{headers.get('host', '')}")
+        # A page can point a name of its own at this machine, but not an address.
+        if addressed is None or not (addressed[1] in self._names or _is_address(addressed[1])):
+            return 421, "This server does not answer to that host name. Set PINCITE_PUBLIC_URL."
+        if "origin" in headers and _origin(headers["origin"]) not in (addressed, self._origin):
+            return 403, "Requests from other sites' pages are refused."
+        length = headers.get("content-length", "")
+        if length.isdecimal() and int(length) > MAX_BODY_BYTES:
+            return 413, str(_too_large())
+        return None
+
+
+def _limited(receive: Receive) -> Receive:
+    """For bodies that do not declare their length."""
+    size = 0
+
+    async def receive_within_limit() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > MAX_BODY_BYTES:
+            raise _too_large()
+        return message
+
+    return receive_within_limit
+
+
+def _too_large() -> TooLarge:
+    return TooLarge(f"The request's body is larger than {MAX_BODY_BYTES >> 20} MB.")
+
+
+def _origin(url: str) -> tuple[str, str, int] | None:
+    try:
+        parts = urlsplit(url)
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+    except ValueError:
+        return None
+    return (parts.scheme, parts.hostname, port) if parts.hostname else None
+
+
+def _is_address(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,48 @@
+"""Binds the port and runs the HTTP app on it."""
+
+import errno
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pincite.errors import Unavailable
+from pincite.services import Services
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Comes before all other work, so that a taken port is reported at once."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Unavailable(
+                f"Port {port} is already in use on {host}. Stop what uses it, or pass --port."
+            ) from None
+        raise Unavailable(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+
+
+@contextmanager
+def serving_http(services: Services, listening: socket.socket) -> Iterator[None]:
+    import uvicorn
+
+    from pincite.server.app import create_app
+
+    # No access log: paths and queries hold tokens and users' text.
+    config = uvicorn.Config(
+        create_app(services),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=5,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=[[listening]], name="http")
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()

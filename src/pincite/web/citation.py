@@ -1,0 +1,107 @@
+"""The page that a citation's `url` opens.
+
+The link holds no secret, so it is safe to paste anywhere. The reader signs in with an access
+token, which a cookie then keeps.
+"""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qs
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+from fastapi.templating import Jinja2Templates
+from starlette.concurrency import run_in_threadpool
+
+from pincite.access.caller import Tenant
+from pincite.access.tokens import authenticate_token
+from pincite.answers.wording import location
+from pincite.documents.places import Place, read_place
+from pincite.documents.text import page_labels
+from pincite.errors import BadCredential, Forbidden, InvalidInput, PinciteError
+from pincite.ingest.pictures import has_pictures
+from pincite.services import Services
+
+router = APIRouter()
+
+_COOKIE = "pincite_token"
+_POLICY = (
+    "default-src 'none'; img-src 'self'; style-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'"
+)
+_FOLDER = Path(__file__).parent
+_templates = Jinja2Templates(_FOLDER / "templates")
+
+
+@router.get("/")
+def show_home(request: Request) -> Response:
+    return _page(request, "home.html", address=_services(request).settings.base_url)
+
+
+@router.get("/style.css")
+def show_style() -> Response:
+    return Response((_FOLDER / "style.css").read_bytes(), media_type="text/css")
+
+
+@router.get("/cite/{place_id}")
+def show_citation(request: Request, place_id: str) -> Response:
+    try:
+        excerpt = read_place(_reader(request), Place.parse(place_id))
+    except (BadCredential, Forbidden) as error:
+        problem = str(error) if _COOKIE in request.cookies else None
+        return _page(request, "sign_in.html", 403, problem=problem)
+    except PinciteError as error:
+        status = 400 if isinstance(error, InvalidInput) else 404
+        return _page(request, "missing.html", status, problem=str(error))
+    numbers = [page.number for page in excerpt.pages]
+    return _page(
+        request,
+        "citation.html",
+        excerpt=excerpt,
+        where=location(excerpt.filename, numbers, page_labels(excerpt.pages)),
+        pictures=numbers if has_pictures(excerpt) else [],
+    )
+
+
+@router.post("/cite/{place_id}")
+async def sign_in(request: Request, place_id: str) -> Response:
+    place = Place.parse(place_id)
+    form = parse_qs((await request.body()).decode(errors="replace"))
+    token = form.get("token", [""])[0].strip()
+    try:
+        await run_in_threadpool(_reader, request, token)
+    except (BadCredential, Forbidden) as error:
+        return _page(request, "sign_in.html", 403, problem=str(error))
+    response = RedirectResponse(place.id, status_code=303)
+    secure = _services(request).settings.base_url.startswith("https:")
+    # With no path given, browsers send it only below the link's own folder.
+    response.set_cookie(_COOKIE, token, path=None, secure=secure, httponly=True, samesite="lax")
+    return response
+
+
+@router.get("/cite/{place_id}/{page}.png")
+def show_picture(request: Request, place_id: str, page: int) -> Response:
+    tenant = _reader(request)
+    excerpt = read_place(tenant, Place.parse(place_id))
+    picture = _services(request).pictures.draw(tenant, excerpt, page, excerpt.cited or None)
+    return Response(picture.png, media_type="image/png")
+
+
+def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+def _reader(request: Request, token: str | None = None) -> Tenant:
+    services = _services(request)
+    secret = request.cookies.get(_COOKIE, "") if token is None else token
+    caller = authenticate_token(services.store, secret)
+    caller.require("doc:read")
+    return services.tenant(caller)
+
+
+def _page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    # Relative links keep working behind a proxy that adds a prefix.
+    root = "../" * (request.scope["route"].path.count("/") - 1)
+    headers = {"Content-Security-Policy": _POLICY}
+    return _templates.TemplateResponse(request, template, values | {"root": root}, status, headers)

@@ -1,0 +1,45 @@
+"""Deciding whether a hyphen at the end of a line belongs to the word."""
+
+import re
+import string
+
+LINE_END_HYPHEN = "\u00ad"
+
+_BROKEN_WORD = re.compile(rf"\b([^\W\d_]+){LINE_END_HYPHEN}([^\W\d_]+)")
+_CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})  # as in "short- and long-term"
+
+
+def settle_hyphens(pages: list[str]) -> list[str]:
+    """Spells each broken word as the document does elsewhere, or else follows its habit."""
+    broken = {word for page in pages for word in _broken_words(page)}
+    if not broken:
+        return [page.replace(LINE_END_HYPHEN, "") for page in pages]
+    tokens: set[str] = set()
+    for page in pages:
+        tokens.update(page.lower().split())
+    words = {token.strip(string.punctuation) for token in tokens}
+    stems = {word.partition("-")[0] for word in words if "-" in word}
+    closed = sum((start + end).lower() in words for start, end in broken)
+    hyphenated = sum(f"{start}-{end}".lower() in words for start, end in broken)
+
+    def joint(start: str, end: str) -> str:
+        if start + end in words:
+            return ""
+        if end in _CONJUNCTIONS:
+            return "- "
+        known = len(start) > 2 and len(end) > 2 and start in words and end in words
+        compound = known or (len(start) > 3 and len(end) > 4 and start in stems)
+        return "-" if compound or f"{start}-{end}" in words or hyphenated > closed else ""
+
+    joints = {(start, end): joint(start.lower(), end.lower()) for start, end in broken}
+    return [_mended(page, joints) for page in pages]
+
+
+def _broken_words(page: str) -> list[tuple[str, str]]:
+    return _BROKEN_WORD.findall(page) if LINE_END_HYPHEN in page else []
+
+
+def _mended(page: str, joints: dict[tuple[str, str], str]) -> str:
+    for start, end in _broken_words(page):
+        page = page.replace(start + LINE_END_HYPHEN + end, start + joints[start, end] + end, 1)
+    return page.replace(LINE_END_HYPHEN, "")

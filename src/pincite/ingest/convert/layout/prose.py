@@ -1,0 +1,110 @@
+"""Joining lines into paragraphs, list items and headings."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pincite.ingest.convert.layout.hyphens import LINE_END_HYPHEN
+from pincite.ingest.convert.layout.spans import BULLETS, UNSPACED, Span
+
+BULLET = re.compile(rf"[{BULLETS}] ?|[*o-] (?=\S)")
+
+_NUMBERED = re.compile(r"(\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,4})[.)]|\[\d+\]|\d+(\.\d+)+\.?) ")
+_SENTENCE_END = re.compile(r"([.!?:;。！？：؟][\"')\]”’]*[⁰-⁹¹²³]*|[a-z]\.\d{1,2})$")
+_LEFT_OPEN = re.compile(r"(,|\w-|&|\b(an?|the|of|to|in|on|by|at|for|and|or|is|de|la|der|die|und))$")
+_USUAL_GAP = 0.3  # lines
+
+
+@dataclass(slots=True)
+class Block:
+    text: str
+    size: float
+    bold: bool = False
+    lines: int = 1
+    table: list[list[str]] | None = None
+    marginal: bool = False  # in a header, a footer or at an angle to the page
+    close: bool = False  # set right under the block before it
+
+
+def run_on(text: str, line: str) -> str:
+    """The text with its next line added."""
+    if not text or not line:
+        return text or line
+    if text[-1] in "-\u00ad" and text[-2:-1].isalnum():
+        if text[-2].isalpha() and (line[0].islower() or (text[-3:] + line[:4]).isupper()):
+            return text[:-1] + LINE_END_HYPHEN + line
+        return text + line
+    if UNSPACED.match(text[-1]) and UNSPACED.match(line):
+        return text + line
+    return f"{text} {line}"
+
+
+def add_blocks(blocks: list[Block], lines: list[Span]) -> None:
+    """Adds one column's lines. Its first may finish a sentence that the last column began."""
+    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    usual_gap = _usual_gap(lines)
+    for above, line in zip([None, *lines], lines, strict=False):
+        block = blocks[-1] if blocks else None
+        if block is None or block.table or line.table or not _same_size(block, line):
+            continues = False
+        elif above is None:
+            continues = _finishes_sentence(block, line) and not block.marginal
+        else:
+            gap = (line.top - above.bottom) / line.size - usual_gap
+            continues = _continues(block, above, line, gap, (right - above.right) / (right - left))
+        if block and continues:
+            block.text = run_on(block.text, line.text)
+            block.bold = block.bold and line.bold
+            block.lines += 1
+        else:
+            close = above is not None and line.top - above.bottom < 0.6 * line.size
+            blocks.append(Block(line.text, line.size, line.bold, table=line.table, close=close))
+
+
+def _usual_gap(lines: list[Span]) -> float:
+    """The space between the lines of a paragraph, judged where a sentence runs on."""
+    gaps = sorted(
+        (line.top - above.bottom) / line.size
+        for above, line in pairwise(lines)
+        if line.text[0].isalpha() and not line.text[0].isupper() and len(above.text) > 15
+    )
+    return min(gaps[len(gaps) // 3], 1.8) if gaps else _USUAL_GAP
+
+
+def _same_size(block: Block, line: Span) -> bool:
+    play = 0.3 if line.text[0].islower() else 0.14
+    return abs(block.size - line.size) <= play * max(block.size, line.size)
+
+
+def _finishes_sentence(block: Block, line: Span) -> bool:
+    if not line.text[0].islower() or BULLET.match(line.text) or _NUMBERED.match(line.text):
+        return False
+    return not _SENTENCE_END.search(block.text[-6:]) and len(block.text) > 20
+
+
+def _continues(block: Block, above: Span, line: Span, extra_gap: float, unused: float) -> bool:
+    """`unused` is the share of the column's width that the line above leaves empty."""
+    if _finishes_sentence(block, line):
+        return extra_gap < 1.2
+    ending = above.text[-6:]
+    cut_off = unused < 0.1 and len(above.text) > 60 and ending[-1].isalpha()
+    if extra_gap > (0.6 if cut_off else 0.35) or BULLET.match(line.text) or "...." in above.text:
+        return False
+    if _SENTENCE_END.search(ending):
+        return _continues_after_stop(block, above, line) and unused < 0.15
+    if _NUMBERED.match(line.text):
+        return unused < 0.1 and not _NUMBERED.match(block.text)
+    if above.bold != line.bold:
+        return unused < 0.1 and len(above.text) > 40
+    if unused < 0.25 or _LEFT_OPEN.search(ending):
+        return True
+    # The lines of a centred title are short, yet belong together.
+    return abs(above.centre - line.centre) < line.size / 2 < abs(above.left - line.left) and (
+        line.bold or block.lines > 1 or len(above.text) > 25
+    )
+
+
+def _continues_after_stop(block: Block, above: Span, line: Span) -> bool:
+    hanging = block.lines == 1 and (BULLET.match(block.text) or _NUMBERED.match(block.text))
+    indented = line.left > above.left + 0.7 * line.size and not hanging
+    return not indented and above.bold == line.bold and not _NUMBERED.match(line.text)

@@ -1,0 +1,109 @@
+"""Reading a whole picture: which way up it is, and which engine can read its script."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from statistics import median
+
+import numpy as np
+from PIL import Image
+
+from pincite.ingest.convert.ocr import tesseract
+from pincite.ingest.convert.ocr.detection import Strip, cut_out, find_strips
+from pincite.ingest.convert.ocr.models import Grey
+from pincite.ingest.convert.ocr.recognition import Line, recognize
+
+_SAMPLES = 5
+_ELONGATED = 2.5  # a shorter strip shows no direction of its own
+_WORDS_LENGTH = 4  # heights: a shorter strip may be a logo or a smudge
+_FOREIGN_SHARE = 0.25
+_MIN_TESSERACT_CONFIDENCE = 0.45
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Strips are in the pixels of the picture as it was given."""
+
+    lines: list[tuple[Strip, Line]]
+    angle: float  # the direction of most lines
+    incomplete: bool  # some lines were seen but could not be read
+
+
+def read_picture(image: Image.Image, heartbeat: Callable[[], None]) -> Reading:
+    picture = np.asarray(image)
+    strips = find_strips(picture, heartbeat)
+    if not strips:
+        return Reading([], 0, incomplete=False)
+    strips, angle = _directed(picture, strips)
+    lines = []
+    for strip in strips:
+        lines.append(_read_strip(picture, strip))
+        heartbeat()
+
+    half_known = [strip for strip, line in lines if line.half_known]
+    doubtful = [strip for strip, line in lines if not line.sound or line.half_known]
+    foreign = _length(doubtful) > _FOREIGN_SHARE * _length(strips)
+    trusted = [_is_trusted(line, foreign, foreign and bool(half_known)) for _, line in lines]
+    kept = [found for found, trust in zip(lines, trusted, strict=True) if trust]
+    unread = [strip for (strip, _), trust in zip(lines, trusted, strict=True) if not trust]
+
+    samples = [cut_out(picture, strip) for strip in _longest(unread) if _holds_words(strip)]
+    if samples and (choice := tesseract.choose_languages(samples, heartbeat)):
+        languages, inverted = choice
+        if inverted:
+            unread = [strip.turned(2) for strip in unread]
+            angle += 0 if kept else 180
+        cuts = [cut_out(picture, strip) for strip in unread]
+        second = list(zip(unread, tesseract.read_lines(cuts, languages, heartbeat), strict=True))
+        kept += [found for found in second if found[1].confidence >= _MIN_TESSERACT_CONFIDENCE]
+        unread = [strip for strip, line in second if line.confidence < _MIN_TESSERACT_CONFIDENCE]
+    return Reading(kept, angle, incomplete=any(map(_holds_words, unread)))
+
+
+def _directed(picture: Grey, strips: list[Strip]) -> tuple[list[Strip], float]:
+    """Turns the strips to the direction in which the page reads."""
+    level = [strip for strip in strips if strip.length > _ELONGATED * strip.height]
+    upright = [strip.turned(1) for strip in strips if strip.height > _ELONGATED * strip.length]
+    quarters = 1 if _length(upright) > _length(level) else 0
+    samples = _longest((upright if quarters else level) or strips)
+    # A few heights of a line are enough to tell which way is up.
+    stubs = [replace(strip, length=min(strip.length, 12 * strip.height)) for strip in samples]
+    as_found, inverted = (
+        sum(recognize(cut_out(picture, stub.turned(turn))).merit for stub in stubs)
+        for turn in (0, 2)
+    )
+    flip = 2 if inverted > 1.2 * as_found else 0
+    angle = median(strip.angle for strip in samples) + 90 * flip
+    turned = [strip.turned(quarters + flip) for strip in strips]
+    return [
+        strip
+        if max(strip.length / strip.height, strip.height / strip.length) > _ELONGATED
+        else replace(strip, angle=angle)
+        for strip in turned
+    ], angle
+
+
+def _read_strip(picture: Grey, strip: Strip) -> tuple[Strip, Line]:
+    """A strip across the page's direction, such as a note in the margin, is tried each way."""
+    turns = (0, 1, 3) if strip.height > 1.8 * strip.length else (0,)
+    readings = [(way, recognize(cut_out(picture, way))) for way in map(strip.turned, turns)]
+    return max(readings, key=lambda reading: reading[1].merit * (1.5 if reading[0] == strip else 1))
+
+
+def _is_trusted(line: Line, foreign: bool, half_known: bool) -> bool:
+    """Among lines of an unknown script, letters that look Latin may not be."""
+    if not foreign:
+        return line.sound
+    flawless = line.confidence > 0.97 and line.skipped < 0.01 and len(line.text) >= 12
+    return flawless and (line.text.isascii() or not half_known)
+
+
+def _holds_words(strip: Strip) -> bool:
+    return strip.length > _WORDS_LENGTH * strip.height
+
+
+def _length(strips: list[Strip]) -> float:
+    return sum(strip.length for strip in strips)
+
+
+def _longest(strips: list[Strip]) -> list[Strip]:
+    return sorted(strips, key=lambda strip: strip.length, reverse=True)[:_SAMPLES]

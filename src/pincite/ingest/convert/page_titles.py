@@ -1,0 +1,113 @@
+"""Choosing a title for a PDF or a scan."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from pincite.ingest.convert.layout.hyphens import LINE_END_HYPHEN
+from pincite.ingest.convert.layout.prose import BULLET, Block
+from pincite.ingest.convert.titles import believable
+
+_MAX_WORDS = 28
+_SHORT_CHARACTERS = 20
+_LARGE = 1.15  # times the body text
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_YEAR = re.compile(r"\b20\d\d\b")
+# What programs and file systems leave in the metadata.
+_MACHINE_MADE = re.compile(
+    r"_|\\|^\(.*\)$|^[!-~]*\d[!-~]*$|\.\w{3,4}$|^[ -~]{1,3}$"
+    r"|^(adobe|scanned|camscanner)\b|\btemplate$"
+    r"|^(anonymous|unspecified|scan|image|print|layout|output|report)\W*\d*$",
+    re.IGNORECASE,
+)
+_NO_NAME = re.compile(
+    r"@|www\.|^(for immediate release|(press|news) release$|(table|figure|fig\.) \d)"
+    r"|^\d{1,2}(\.\d+)*\.? \D|[,:;]$|^\W*\(|[☐☒☑]",
+    re.IGNORECASE,
+)
+_FORM_NAME = re.compile(r"(form|formular|formulaire|schedule) [\w/-]*\d[\w/-]*", re.IGNORECASE)
+_NAME_CAPTION = re.compile(r"\([^()]*\bname of\b", re.IGNORECASE)
+_COMPANY = re.compile(
+    r"\b(inc|incorporated|corp|corporation|company|plc|ltd|limited|llc|gmbh|ag|s\.a)\.?$",
+    re.IGNORECASE,
+)
+
+
+def choose_title(declared: str, cover: list[Block], body_size: float, opening: str) -> str | None:
+    """The metadata's title if the `opening` text bears it out, else what the cover displays."""
+    declared = "" if _MACHINE_MADE.search(declared.strip()) else believable(declared) or ""
+    cover = [replace(block, text=_spelled(block.text, opening)) for block in cover]
+    if form := _form_title(cover):
+        return form
+    displayed = _displayed(cover, body_size)
+    words = _WORD.findall(declared.casefold())
+    borne_out = sum(word in opening.casefold() for word in words) >= 0.6 * len(words)
+    return declared if words and (borne_out or not displayed) else displayed
+
+
+def _spelled(text: str, opening: str) -> str:
+    closed = text.replace(LINE_END_HYPHEN, "")
+    return closed if closed in opening else text.replace(LINE_END_HYPHEN, "-")
+
+
+def _form_title(cover: list[Block]) -> str | None:
+    """A form displays the office that it goes to, but is known by whose it is, and when."""
+    texts = [
+        text
+        for block in cover
+        for text in ([block.text] if not block.table else (row[0] for row in block.table))
+    ]
+    form = next((found[0] for text in texts[:8] if (found := _FORM_NAME.search(text[:90]))), None)
+    owners = [name for name, caption in pairwise(texts) if _NAME_CAPTION.match(caption)]
+    owners += [block.text for block in cover if block.bold and _COMPANY.search(block.text)]
+    owner = next(filter(_may_be_title, owners), None)
+    if not form or not owner:
+        return None
+    return " ".join([owner, form, *_YEAR.findall(" ".join(texts))[:1]])
+
+
+def _displayed(cover: list[Block], body_size: float) -> str | None:
+    """The largest line that could be a title, with the next largest if it says little alone."""
+    names = [block for block in _standing_out(cover, body_size) if _may_be_title(block.text)]
+    if not names:
+        return None
+    largest = max(block.size for block in names)
+    if largest <= _LARGE * body_size:
+        # Bold alone marks a title only at the top of the page; further down it marks a section.
+        return names[0].text if names[0].text in (block.text for block in cover[:2]) else None
+    title = next(block for block in names if block.size > 0.93 * largest)
+    others = [block for block in names if block is not title and block.size > 0.7 * largest]
+    second = max(others, key=lambda block: block.size, default=None)
+    # A page that also holds running text is no cover: its other large lines are headings.
+    is_cover = all(block.lines < 4 for block in cover) and len(cover) < 8
+    if (
+        second
+        and is_cover
+        and second.size > 1.5 * body_size
+        and len(title.text) < _SHORT_CHARACTERS
+    ):
+        return " ".join(block.text for block in names if block in (title, second))
+    return title.text
+
+
+def _standing_out(cover: list[Block], body_size: float) -> list[Block]:
+    """Large and bold blocks, with the lines of one large title joined."""
+    found: list[Block] = []
+    for before, block in zip([None, *cover], cover, strict=False):
+        large = block.size > _LARGE * body_size
+        if block.table or not (large or (block.bold and block.size > 0.9 * body_size)):
+            continue
+        if found and before and large and block.close and abs(before.size / block.size - 1) < 0.1:
+            found[-1].text += f" {block.text}"
+        else:
+            found.append(replace(block))
+    return found
+
+
+def _may_be_title(text: str) -> bool:
+    words = text.split()
+    sentence = text.endswith(".") and len(words) > 6
+    if sentence or len(words) > _MAX_WORDS or not _WORD.search(text):
+        return False
+    running_on = words[0].islower() or BULLET.match(text)
+    return not running_on and not _NO_NAME.search(text) and believable(text) is not None

@@ -1,0 +1,133 @@
+"""Opening a PDF, drawing its pages, and telling which of them need OCR."""
+
+import math
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from operator import itemgetter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from pincite.errors import UnreadableFile
+from pincite.ingest.convert.pdf_text import Box, TypedPage
+from pincite.ingest.convert.scans import MAX_OCR_PIXELS
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+DAMAGED = "The PDF is damaged and cannot be opened."
+
+_OCR_SCALE = 200 / 72
+_MIN_OCR_PIXELS = 4_000_000
+_LETTER_SEGMENTS = 100  # fewer strokes than this cannot spell a line
+_STAMP_LINES = 10
+# Shares of the page.
+_SPARSE_TEXT = 0.08
+_BARE_STRETCH = 0.15
+_LARGE_PICTURE = 0.1
+_SCAN = 0.6
+_LINES_OF_WORDS = 0.04
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
+    try:
+        document = pdfium.PdfDocument(path)
+    except pdfium.PdfiumError as error:
+        if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
+            raise UnreadableFile("The PDF needs a password. Add a copy without one.") from error
+        if error.err_code == pdfium.raw.FPDF_ERR_SECURITY:
+            raise UnreadableFile(
+                "The PDF is locked by a certificate or by rights management. Add an unlocked copy."
+            ) from error
+        raise UnreadableFile(DAMAGED) from error
+    with closing(document):
+        yield document
+
+
+def render(document: pdfium.PdfDocument, number: int, pixels: float, mode: str) -> "Image.Image":
+    """The page as it is shown, in about so many pixels whatever its size on paper."""
+    with closing(document[number - 1]) as page:
+        width, height = page.get_size()
+        scale = math.sqrt(pixels / (width * height))
+        image: Image.Image = page.render(scale, grayscale=mode == "L").to_pil().convert(mode)
+        return image
+
+
+def needs_ocr(document: pdfium.PdfDocument, page: TypedPage) -> bool:
+    """Whether the page shows writing that it does not hold as text."""
+    if page.garbled:
+        return True
+    if page.boxes and _barest_stretch(page) < _BARE_STRETCH * page.height:
+        return False
+    area = page.width * page.height
+    pictured, outlined = _artwork(document, page.number)
+    if not outlined and pictured <= (_LARGE_PICTURE if page.boxes else 0) * area:
+        return False
+
+    from pincite.ingest.convert.ocr import ink
+
+    picture = _without_text(document, page, ink.LOOK_PIXELS)
+    if not page.boxes:
+        return ink.has_marks(picture)
+    # On a scan with a typed stamp one line is worth reading; a typed page's charts are not.
+    scanned = pictured > _SCAN * area and _area(page.boxes) < _SPARSE_TEXT * area
+    return ink.lines_share(picture) > (0 if scanned else _LINES_OF_WORDS)
+
+
+def picture_for_ocr(document: pdfium.PdfDocument, page: TypedPage) -> "Image.Image":
+    pixels = page.width * page.height * _OCR_SCALE**2
+    return _without_text(document, page, min(max(pixels, _MIN_OCR_PIXELS), MAX_OCR_PIXELS))
+
+
+def _without_text(document: pdfium.PdfDocument, page: TypedPage, pixels: float) -> "Image.Image":
+    """The page with its typed text painted out, so that none is read twice."""
+    image = render(document, page.number, pixels, "L")
+    scale = image.width / page.width
+    for left, top, right, bottom in page.boxes:
+        margin = min(right - left, bottom - top) / 5
+        x0, y0 = math.floor((left - margin) * scale), math.floor((top - margin) * scale)
+        x1, y1 = math.ceil((right + margin) * scale), math.ceil((bottom + margin) * scale)
+        box = (max(x0, 0), max(y0, 0), min(x1, image.width), min(y1, image.height))
+        if box[0] < box[2] and box[1] < box[3]:
+            tones = image.crop(box).histogram()
+            image.paste(tones.index(max(tones)), box)
+    return image
+
+
+def _barest_stretch(page: TypedPage) -> float:
+    """The tallest strip of the page's content that holds no text."""
+    boxes = sorted(page.boxes, key=itemgetter(1))
+    reach, end = page.extent
+    # A browser paints one background behind all its pages, which tells nothing about this one.
+    if end - reach > 2 * page.height and len(boxes) > _STAMP_LINES:
+        reach = end = boxes[0][1]
+    tallest = 0.0
+    for _, top, _, bottom in boxes:
+        tallest, reach = max(tallest, top - reach), max(reach, bottom)
+    return max(tallest, end - reach)
+
+
+def _artwork(document: pdfium.PdfDocument, number: int) -> tuple[float, bool]:
+    """The area of the pictures, and whether there are curves enough to be letters."""
+    kinds = [pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_PATH]
+    pictured, segments = 0.0, 0
+    with closing(document[number - 1]) as page:
+        for part in page.get_objects(kinds):
+            if part.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE:
+                pictured += _area([_bounds(part)])
+            elif (count := pdfium.raw.FPDFPath_CountSegments(part)) > 6:  # not a rule or a box
+                segments += count
+    return pictured, segments >= _LETTER_SEGMENTS
+
+
+def _bounds(part: pdfium.PdfObject) -> Box:
+    box: Box = part.get_bounds()
+    while part := part.container:
+        box = part.get_matrix().on_rect(*box)
+    return box
+
+
+def _area(boxes: list[Box]) -> float:
+    return sum((right - left) * (bottom - top) for left, top, right, bottom in boxes)

@@ -135,11 +135,6 @@ def attribute(element: Element, name: str) -> str:
     return next((value for key, value in element.items() if key.endswith(f"}}{name}")), "")
 
 
-def sibling_tag(element: Element, name: str) -> str:
-    """The tag called `name` in the namespace of `element`."""
-    return etree.QName(etree.QName(element).namespace, name).text
-
-
 def remove(element: Element) -> None:
     """Removes the element but not the text that follows it."""
     parent, previous = element.getparent(), element.getprevious()

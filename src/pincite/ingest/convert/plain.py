@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count, pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, reference
-from markdown_it.tree import SyntaxTreeNode
+from markdown_it.token import Token
 
 from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
@@ -30,7 +31,7 @@ _HTML_START = re.compile(
     r"(?i)\s*<(!--|/?(a|article|blockquote|br|center|details|div|dl|figure|h[1-6]|hr|iframe|img|li"
     r"|ol|p|picture|pre|script|section|style|summary|svg|table|ul|video)\b)"
 )
-_LINES_PER_HEARTBEAT = 5000
+_BLOCKS_PER_HEARTBEAT = 5000
 
 
 def convert_text(_: Source, text: str) -> Conversion:
@@ -58,7 +59,7 @@ class _Markdown:
     def __init__(self, text: str, source: Source) -> None:
         self._source = source
         self._lines = [line.rstrip() for line in text.split("\n")]
-        self._next_heartbeat = _LINES_PER_HEARTBEAT
+        self._blocks_seen = count(1)
         self._parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
         self._parser.block.ruler.at("reference", self._link_definition)
         self._environment: dict[str, dict[str, object]] = {"references": {}}
@@ -68,18 +69,24 @@ class _Markdown:
             self._parser.disable("inline")
             tokens = self._parser.parse("\n".join(self._lines), self._environment)
         done = 0
-        for node in SyntaxTreeNode(tokens).children:
-            start, end = node.map or (0, 0)
+        firsts = [at for at, token in enumerate(tokens) if token.level == 0 and token.map]
+        for first, following in pairwise([*firsts, len(tokens)]):
+            start, end = tokens[first].map or (0, 0)
             if end > done:
                 start = max(start, done)
-                done = self._html_table_end(start, end) if node.type == "html_block" else end
-                yield from self._block(node, "\n".join(self._lines[start:done]).strip("\n"))
+                is_html = tokens[first].type == "html_block"
+                done = self._html_table_end(start, end) if is_html else end
+                written = "\n".join(self._lines[start:done]).strip("\n")
+                yield from self._block(tokens[first:following], written)
+                self._count_block()
+
+    def _count_block(self) -> None:
+        if next(self._blocks_seen) % _BLOCKS_PER_HEARTBEAT == 0:
+            self._source.heartbeat()
 
     def _link_definition(self, state: StateBlock, start: int, end: int, silent: bool) -> bool:
         """Runs once per block. A footnote or a "[Name]: word" line is text, not a link target."""
-        if start > self._next_heartbeat:
-            self._next_heartbeat = start + _LINES_PER_HEARTBEAT
-            self._source.heartbeat()
+        self._count_block()
         line = state.src[state.bMarks[start] : state.eMarks[start]]
         is_address = re.match(r"\s*\[[^^].*?\]:\s*\S*[/#.]\S", line)
         return bool(is_address) and reference(state, start, end, silent)
@@ -94,28 +101,29 @@ class _Markdown:
                 return position + 1
         return end
 
-    def _block(self, node: SyntaxTreeNode, written: str) -> Sequence[str]:
-        if node.type == "heading":
-            return [markup.heading(self._inline(node.children[0].content), int(node.tag[1]))]
-        if node.type == "table":
-            return self._table(node)
-        if node.type in ("fence", "code_block"):
+    def _block(self, tokens: Sequence[Token], written: str) -> Sequence[str]:
+        kind = tokens[0].type
+        if kind == "heading_open":
+            return [markup.heading(self._inline(tokens[1].content), int(tokens[0].tag[1]))]
+        if kind == "table_open":
+            return self._table(written)
+        if kind in ("fence", "code_block"):
             return [written]
-        if node.type == "html_block" and _HTML_START.match(written):
+        if kind == "html_block" and _HTML_START.match(written):
             return [read_html(written, lambda: None)[0]]
-        if any(inner.type == "table" or "<table" in _html_of(inner) for inner in node.walk()):
+        if any(map(_opens_table, tokens)):
             return [read_html(self._parser.render(written, self._environment), lambda: None)[0]]
         return [self._inline(written).strip()]
 
-    def _table(self, node: SyntaxTreeNode) -> list[str]:
+    def _table(self, written: str) -> list[str]:
         """Split here, as the parser drops the cells beyond the header's."""
-        start, end = node.map or (0, 0)
+        header, _, *body = written.split("\n")
         rows = [
             [
                 self._inline(cell.replace(r"\|", "|"))
                 for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
             ]
-            for line in [self._lines[start], *self._lines[start + 2 : end]]
+            for line in [header, *body]
         ]
         return table_blocks(rows, headed=any(map(str.strip, rows[0])))
 
@@ -131,5 +139,6 @@ class _Markdown:
         return markup.picture(label).strip() if match["image"] else self._inline(label)
 
 
-def _html_of(node: SyntaxTreeNode) -> str:
-    return node.content.lower() if node.type == "html_block" else ""
+def _opens_table(token: Token) -> bool:
+    is_html = token.type == "html_block"
+    return token.type == "table_open" or (is_html and "<table" in token.content.lower())

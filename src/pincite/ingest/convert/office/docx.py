@@ -12,7 +12,6 @@ from pincite.ingest.convert.package import (
     attribute,
     paragraph_texts,
     remove,
-    sibling_tag,
 )
 
 # Symbol fonts put their own glyphs at the codes of ASCII and Latin-1.
@@ -76,5 +75,6 @@ def _margin_texts(root: Element) -> list[str]:
 
 
 def _make_text(element: Element, text: str) -> None:
-    element.tag, element.text = sibling_tag(element, "t"), text
+    element.tag = etree.QName(etree.QName(element).namespace, "t").text
+    element.text = text
     element.attrib.clear()

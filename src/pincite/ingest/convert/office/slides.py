@@ -17,10 +17,10 @@ from pincite.ingest.convert.embedded import read_pictures
 from pincite.ingest.convert.limits import MAX_PAGES
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.office.blocks import Renderer, parse
-from pincite.ingest.convert.office.odt import show_as_styled
+from pincite.ingest.convert.office.odt import show_as_styled, spell_out_charts
 from pincite.ingest.convert.office.shape_order import Box, reading_order
-from pincite.ingest.convert.opendocument import TEXT
-from pincite.ingest.convert.package import Element, Package, attribute, remove, sibling_tag
+from pincite.ingest.convert.opendocument import DRAW, TEXT
+from pincite.ingest.convert.package import Element, Package, attribute, remove
 from pincite.ingest.convert.refusals import damaged
 from pincite.ingest.convert.titles import choose_title
 
@@ -57,11 +57,12 @@ def convert_odp(source: Source) -> Conversion:
         slides = content.findall("{*}body/{*}presentation/{*}page")
         _check_count(len(slides))
         show_as_styled(content)
+        spell_out_charts(package, content)
         for number in content.findall(f".//{TEXT}page-number"):
             remove(number)
         for slide in slides:
             _arrange(slide, _odp_box, lambda shape: attribute(shape, "class") == "title")
-            slide.addprevious(_odp_marker(slide, marker))
+            slide.addprevious(_odp_marker(marker))
         pictures = [package.pictures(slide, "content.xml") for slide in slides]
         pages = _pages(parse(package.repacked(), "odp"), marker)
         return _conversion(Format.ODP, pages, pictures, source)
@@ -174,9 +175,9 @@ def _pptx_marker(shapes: Element, marker: str) -> Element:
     )
 
 
-def _odp_marker(slide: Element, marker: str) -> Element:
-    page = etree.Element(sibling_tag(slide, "page"))
-    frame = etree.SubElement(page, sibling_tag(slide, "frame"))
-    box = etree.SubElement(frame, sibling_tag(slide, "text-box"))
+def _odp_marker(marker: str) -> Element:
+    page = etree.Element(f"{DRAW}page")
+    frame = etree.SubElement(page, f"{DRAW}frame")
+    box = etree.SubElement(frame, f"{DRAW}text-box")
     etree.SubElement(box, f"{TEXT}p").text = marker
     return page

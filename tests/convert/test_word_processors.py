@@ -1,0 +1,122 @@
+"""DOCX, DOC, ODT and RTF."""
+
+import io
+
+import docx
+import pytest
+from docx.oxml import OxmlElement
+from PIL import Image
+
+from pincite.ingest.convert.model import NeedsOcr
+from tests.convert.samples import LEGACY, blocks, converted, markdown, opendocument, saved, table
+
+BODY = blocks("# Harbour Handbook", "The deposit is 450 euros.", table("Berth | Fee", "North | 20"))
+RTF = r"""{\rtf1\ansi{\fonttbl{\f0 Arial;}}{\stylesheet{\s1\outlinelevel0 heading 1;}}
+{\header\pard Port of Elm\par}{\footer\pard Revision seven\par}
+\pard\s1\outlinelevel0 Harbour Handbook\par
+\pard\plain The deposit is {\deleted\revauthdel1 300}{\revised 450}{\v  in secret} euros.\par
+\trowd\cellx2000\cellx4000\pard\intbl Berth\cell Fee\cell\row
+\trowd\cellx2000\cellx4000\pard\intbl North\cell 20\cell\row\pard\par}"""
+
+
+def handbook_docx() -> bytes:
+    document = docx.Document()
+    document.core_properties.title = "Invoice template"
+    document.sections[0].header.paragraphs[0].text = "Port of Elm"
+    document.sections[0].footer.paragraphs[0].text = "Revision seven"
+    document.add_heading("Harbour Handbook")
+    paragraph = document.add_paragraph("The deposit is 450")
+    paragraph.add_run(" in secret").font.hidden = True
+    paragraph.add_run(" euros.").bold = True
+    grid = document.add_table(3, 3)
+    for (row, column), text in {
+        (0, 0): "Berth",
+        (0, 2): "Fee",
+        (2, 0): "North",
+        (2, 2): "20",
+    }.items():
+        grid.cell(row, column).text = text
+    return saved(document)
+
+
+def handbook_odt() -> bytes:
+    rows = "".join(
+        "<table:table-row>"
+        + "".join(f"<table:table-cell><text:p>{text}</text:p></table:table-cell>" for text in row)
+        + "</table:table-row>"
+        for row in [("Berth", "Fee"), ("North", "20")]
+    )
+    return opendocument(
+        "text",
+        '<text:p text:style-name="Title">Harbour Handbook</text:p>'
+        f"<text:p>The deposit is 450 euros.</text:p><table:table>{rows}</table:table>",
+        master_page="<style:header><text:p>Port of Elm</text:p></style:header>"
+        "<style:footer><text:p>Revision seven</text:p></style:footer>",
+    )
+
+
+@pytest.mark.parametrize("make", [handbook_docx, handbook_odt, RTF.encode])
+def test_what_the_page_shows_is_kept_in_order_and_nothing_else(make):
+    conversion = converted("handbook", make())
+
+    assert conversion.pages == [blocks("Port of Elm", BODY, "Revision seven")]
+    assert conversion.title == "Harbour Handbook"
+
+
+def test_a_doc_keeps_its_margins_and_drops_deleted_and_hidden_text():
+    content = (LEGACY / "handbook.doc").read_bytes()
+
+    assert markdown("handbook.doc", content) == blocks("Port of Elm", "Revision seven", BODY)
+
+
+def test_text_reads_as_written():
+    document = docx.Document()
+    paragraph = document.add_paragraph("Set max_load to 5*3 <kg> [net] per day")
+    paragraph.add_run().element.append(OxmlElement("w:noBreakHyphen"))
+    paragraph.add_run("trip, or 10")
+    paragraph.add_run("3").font.superscript = True
+    paragraph.add_run(" at most").font.strike = True
+    document.add_comment(paragraph.runs[0], "Check this")
+    document.add_paragraph("# of boats")
+
+    assert markdown("a.docx", saved(document)) == blocks(
+        "Set max_load to 5*3 <kg> [net] per day-trip, or 10³ ~~at most~~",
+        r"\# of boats",
+        "Comment: Check this",
+    )
+
+
+def test_lists_and_bold_headings_survive():
+    document = docx.Document()
+    document.add_paragraph().add_run("Before leaving").bold = True
+    for text, style in [("Lines", "List Bullet"), ("Fuel", "List Number"), ("Oil", "List Number")]:
+        document.add_paragraph(text, style)
+
+    assert markdown("a.docx", saved(document)) == blocks(
+        "## Before leaving", "- Lines", "1. Fuel\n2. Oil"
+    )
+
+
+def test_odt_shapes_footnotes_and_comments_stay_apart_from_the_sentence():
+    content = opendocument(
+        "text",
+        "<text:p>Fees<office:annotation><text:p>Really?</text:p></office:annotation> rise"
+        '<text:note text:id="n" text:note-class="footnote"><text:note-body>'
+        "<text:p>From May.</text:p></text:note-body></text:note></text:p>"
+        "<text:p><draw:custom-shape><text:p>Stop</text:p><text:p>here</text:p>"
+        "</draw:custom-shape></text:p>",
+    )
+
+    assert markdown("a.odt", content) == blocks(
+        "Fees rise[^1]", "Stop", "here", "[^1]: From May.", "Comment: Really?"
+    )
+
+
+def test_a_document_of_pictures_alone_goes_to_ocr():
+    picture = io.BytesIO()
+    Image.new("L", (200, 200)).save(picture, "PNG")
+    document = docx.Document()
+    document.add_picture(picture)
+
+    with pytest.raises(NeedsOcr):
+        converted("scan.docx", saved(document), ocr=False)

@@ -53,6 +53,13 @@ def test_attachments_follow_the_message_and_a_broken_one_is_a_warning():
     ]
 
 
+def test_a_message_that_was_cut_short_says_so():
+    mail = message()
+    attach(mail, "notes.txt", b"The tide is high. " * 30)
+
+    assert "cut short" in converted("a.eml", mail.as_bytes()[:-200]).warnings[-1]
+
+
 def test_the_richest_version_is_read_once_without_its_logos():
     mail = message("Berth Fee North 20")
     mail.add_alternative("<table><tr><td>Berth<td>Fee<tr><td>North<td>20</table>", "html")

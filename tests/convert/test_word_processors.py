@@ -120,3 +120,10 @@ def test_a_document_of_pictures_alone_goes_to_ocr():
 
     with pytest.raises(NeedsOcr):
         converted("scan.docx", saved(document), ocr=False)
+
+
+def test_an_rtf_that_was_cut_short_says_so():
+    conversion = converted("a.rtf", RTF[: RTF.index(r"\trowd")])
+
+    assert "450 euros" in conversion.pages[0]
+    assert "cut short" in conversion.warnings[0]

@@ -5,6 +5,7 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from email import message_from_bytes, policy
+from email.errors import CloseBoundaryNotFoundDefect
 from email.message import EmailMessage
 from pathlib import Path
 from typing import cast
@@ -16,6 +17,7 @@ from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.embedded import Converter, convert_bytes
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.plain import tidy_text
+from pincite.ingest.convert.refusals import CUT_SHORT
 from pincite.ingest.convert.titles import believable, choose_title
 from pincite.ingest.convert.webpage import read_html
 
@@ -46,7 +48,10 @@ def convert_eml(source: Source, convert_attachment: Converter) -> Conversion:
     )
     for part in _shown_parts(message):
         _add_part(mail, part, source)
-    return convert_mail(Format.EML, mail, source, convert_attachment)
+    conversion = convert_mail(Format.EML, mail, source, convert_attachment)
+    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+        conversion.warnings.append(CUT_SHORT)
+    return conversion
 
 
 def convert_mail(kind: Format, mail: Mail, source: Source, convert: Converter) -> Conversion:

@@ -12,6 +12,7 @@ from pincite.ingest.convert.embedded import Converter
 from pincite.ingest.convert.mail import Mail, convert_mail
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.plain import tidy_text
+from pincite.ingest.convert.refusals import CUT_SHORT
 from pincite.ingest.convert.webpage import read_html
 
 _SUBJECT, _BODY, _HTML_BODY, _RTF_BODY = "0037", "1000", "1013", "1009"
@@ -33,6 +34,8 @@ def convert_msg(source: Source, convert_attachment: Converter) -> Conversion:
                 "The message's text is stored only as compressed RTF and was not read. "
                 "Save the message as EML."
             )
+        if file.parsing_issues:
+            conversion.warnings.append(CUT_SHORT)
         return conversion
 
 

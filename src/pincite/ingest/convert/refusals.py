@@ -1,6 +1,8 @@
-"""The reasons for refusing a file that several formats share."""
+"""The refusals and warnings that several formats share."""
 
 from pincite.errors import UnreadableFile, UnsupportedFormat
+
+CUT_SHORT = "The file is damaged or cut short, so some of its text may be missing."
 
 
 def locked() -> UnreadableFile:

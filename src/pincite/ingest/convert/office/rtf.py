@@ -7,6 +7,7 @@ from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.office.blocks import Renderer, parse
 from pincite.ingest.convert.office.documents import Margins, assemble, read_body
+from pincite.ingest.convert.refusals import CUT_SHORT
 
 _RUN = re.compile(rb"(?s)(?<!\\)\{(?:[^{}\\]++|\\.)*+\}")
 _UNSEEN = re.compile(rb"\\(deleted|v)(?![a-z0])")
@@ -27,7 +28,10 @@ def convert_rtf(source: Source) -> Conversion:
     for side, content in groups:
         text = Renderer(parse(prolog + content + b"}", "rtf")).lines()
         (margins.above if side == b"header" else margins.below).extend(text)
-    return assemble(Format.RTF, read_body(data, "rtf"), margins)
+    conversion = assemble(Format.RTF, read_body(data, "rtf"), margins)
+    if not _group_content(data, 1):
+        conversion.warnings.append(CUT_SHORT)
+    return conversion
 
 
 def _if_seen(run: re.Match[bytes]) -> bytes:
@@ -41,6 +45,7 @@ def _raised(match: re.Match[bytes]) -> bytes:
 
 
 def _group_content(data: bytes, start: int) -> bytes:
+    """From `start` to the end of the group that it lies in; nothing if that never closes."""
     depth = 1
     for token in _BRACE.finditer(data, start):
         depth += (token[0] == b"{") - (token[0] == b"}")

@@ -87,8 +87,23 @@ def test_a_single_column_keeps_its_commas():
             blocks(table("Quay | Fee", "North | 20"), "Crew", table("Name | Age", "Ann | 41")),
         ),
         (
-            "Quay,Fee\nNorth,20\n\nEast,n/a\nWest,30\n",
-            table("Quay | Fee", "North | 20", "East | n/a", "West | 30"),
+            "Quay,Fee\nNorth,20\n\nEast,pending\nWest,30\n",
+            table("Quay | Fee", "North | 20", "East | pending", "West | 30"),
+        ),
+        (
+            "Quay,Low,High\nNorth,1,2\n\nName,Age,Years\nAnn,41,9\n",
+            blocks(
+                table("Quay | Low | High", "North | 1 | 2"),
+                table("Name | Age | Years", "Ann | 41 | 9"),
+            ),
+        ),
+        (
+            "Depths, 2024\nSource, port\nQuay;Low;High\nN;1,5;2,5\nS;3,5;4\n",
+            blocks(
+                "Depths, 2024",
+                "Source, port",
+                table("Quay | Low | High", "N | 1,5 | 2,5", "S | 3,5 | 4"),
+            ),
         ),
         (
             "May\nQuay,Fee\nNorth,20\nJune\nQuay,Fee\nNorth,30\n",

@@ -34,7 +34,7 @@ def convert_msg(source: Source, convert_attachment: Converter) -> Conversion:
                 "The message's text is stored only as compressed RTF and was not read. "
                 "Save the message as EML."
             )
-        if file.parsing_issues:
+        if file.parsing_issues:  # type: ignore[attr-defined]
             conversion.warnings.append(CUT_SHORT)
         return conversion
 

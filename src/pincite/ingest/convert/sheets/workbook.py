@@ -92,13 +92,17 @@ def _starts_table(rows: list[list[str]], position: int, table: list[list[str]]) 
     if len(coming) < start + 2 or has_figures(coming[start]):
         return False
     names, first_row = coming[start : start + 2]
-    differs = start > 0 or len(names) != len(body[-1]) or has_figures(body[-1])
-    return differs and _names_figures(names, first_row)
-
-
-def _names_figures(names: list[str], row: list[str]) -> bool:
-    """Whether every figure in `row` stands under a word, rather than a gap or an "n/a"."""
-    above = [
-        name for name, cell in zip_longest(names[1:], row[1:], fillvalue="") if is_figure(cell)
-    ]
-    return bool(above) and not any(map(_NO_VALUE.fullmatch, above))
+    over_figures = {
+        column: name
+        for column, (name, cell) in enumerate(zip_longest(names, first_row, fillvalue=""))
+        if column > 0 and is_figure(cell)
+    }
+    if not over_figures or any(map(_NO_VALUE.fullmatch, over_figures.values())):
+        return False
+    if start > 0 or len(names) != max(map(len, body)):
+        return True
+    # In a table of the same shape, one word among figures may be a value such as "pending".
+    figures_above = (
+        is_figure("".join(other[at : at + 1])) for other in body for at in over_figures
+    )
+    return len(over_figures) > 1 and all(figures_above)

@@ -56,13 +56,13 @@ def is_delimited(text: str) -> bool:
 def _separator(text: str) -> str:
     """The one that splits the most rows into an equal number of cells."""
 
-    def evidence(separator: str) -> tuple[int, int]:
+    def evidence(separator: str) -> int:
         rows = _sample(text, separator)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         splits_header = separator == "," and rows and len(rows[0]) > 1
         if not splits_header and widths.total() < min(len(rows), max(2, len(rows) / 4)):
-            return 0, 0
-        return max(widths.values(), default=0), widths.total()
+            return 0
+        return max(widths.values(), default=0)
 
     return max(_NO_SEPARATOR + _SEPARATORS, key=evidence)
 

@@ -60,7 +60,7 @@ def frame(image: Image.Image, number: int, max_pixels: int, mode: str) -> Image.
     try:
         image.seek(number - 1)
         across, down = image.info.get("dpi", (1, 1))
-        stretch = float(across / down) if across and down else 1.0
+        stretch = float(across) / float(down) if across and down else 1.0
         page = _flattened(ImageOps.exif_transpose(image), mode)
     except DECODING_ERRORS as error:
         raise UnreadableFile(DAMAGED) from error

@@ -72,7 +72,7 @@ def _typed(item: TextItem, scale: float) -> list[Stretch]:
         )
         reach = direction * length * scale / 2
         stretches.append(Stretch(part.text, centre - reach, centre + reach, height * scale))
-    return stretches
+    return sorted(stretches, key=lambda stretch: (stretch.start / direction).real)
 
 
 def _scanned(line: StoredLine, size: tuple[int, int]) -> Stretch:
@@ -86,7 +86,10 @@ def _scanned(line: StoredLine, size: tuple[int, int]) -> Stretch:
 def _outline(stretch: Stretch) -> list[complex]:
     run = stretch.end - stretch.start
     direction = run / abs(run) if run else 1
-    along, across = direction * stretch.height * _MARGIN, direction * 1j * stretch.height / 2
+    along, across = (
+        direction * stretch.height * _MARGIN,
+        direction * 1j * stretch.height * (0.5 + _MARGIN / 2),
+    )
     start, end = stretch.start - along, stretch.end + along
     return [start - across, end - across, end + across, start + across]
 

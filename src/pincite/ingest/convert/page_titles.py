@@ -12,7 +12,7 @@ _MAX_WORDS = 28
 _SHORT_CHARACTERS = 20
 _LARGE = 1.15  # times the body text
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_YEAR = re.compile(r"\b20\d\d\b")
+_PERIOD_END = re.compile(r"\bend(?:ed|ing):? [\w ,.]{0,20}?(20\d\d)\b", re.IGNORECASE)
 # What programs and file systems leave in the metadata.
 _MACHINE_MADE = re.compile(
     r"_|\\|^\(.*\)$|^[!-~]*\d[!-~]*$|\.\w{3,4}$|^[ -~]{1,3}$"
@@ -55,7 +55,7 @@ def _form_title(cover: list[Block]) -> str | None:
     texts = [
         text
         for block in cover
-        for text in ([block.text] if not block.table else (row[0] for row in block.table))
+        for text in ([block.text] if not block.table else (" ".join(row) for row in block.table))
     ]
     form = next((found[0] for text in texts[:8] if (found := _FORM_NAME.search(text[:90]))), None)
     owners = [name for name, caption in pairwise(texts) if _NAME_CAPTION.match(caption)]
@@ -63,7 +63,7 @@ def _form_title(cover: list[Block]) -> str | None:
     owner = next(filter(_may_be_title, owners), None)
     if not form or not owner:
         return None
-    return " ".join([owner, form, *_YEAR.findall(" ".join(texts))[:1]])
+    return " ".join([owner, form, *_PERIOD_END.findall(" ".join(texts))[:1]])
 
 
 def _displayed(cover: list[Block], body_size: float) -> str | None:

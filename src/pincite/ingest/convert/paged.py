@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pincite.ingest.convert.layout.hyphens import settle_hyphens
 from pincite.ingest.convert.layout.page import Sheet, read_blocks, to_markdown
 from pincite.ingest.convert.layout.prose import Block
-from pincite.ingest.convert.layout.spans import Span, common_size
+from pincite.ingest.convert.layout.spans import Span, common_size, has_letters
 from pincite.ingest.convert.model import Conversion
 from pincite.ingest.convert.page_labels import page_labels
 from pincite.ingest.convert.page_titles import choose_title
@@ -51,7 +51,7 @@ class PagedDocument:
             for block in (blocks[0], blocks[-1])
             if block.marginal or (not block.table and len(block.text) < _NUMBER_CHARACTERS)
         ]
-        if not self._cover:
+        if not self._cover and any(has_letters(block.text) for block in blocks):
             self._cover, self._cover_size = blocks, self._usual_size()
         notes = [replace(block, marginal=True, size=1) for s in asides for block in read_blocks(s)]
         self._markdown[number] = to_markdown(blocks + notes, body_size)

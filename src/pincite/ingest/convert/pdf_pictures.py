@@ -25,6 +25,7 @@ _STAMP_LINES = 10
 # Shares of the page.
 _SPARSE_TEXT = 0.08
 _BARE_STRETCH = 0.15
+_LOGO = 0.012
 _LARGE_PICTURE = 0.1
 _SCAN = 0.6
 _LINES_OF_WORDS = 0.04
@@ -63,7 +64,7 @@ def needs_ocr(document: pdfium.PdfDocument, page: TypedPage) -> bool:
         return False
     area = page.width * page.height
     pictured, outlined = _artwork(document, page.number)
-    if not outlined and pictured <= (_LARGE_PICTURE if page.boxes else 0) * area:
+    if not outlined and pictured <= (_LARGE_PICTURE if page.boxes else _LOGO) * area:
         return False
 
     from pincite.ingest.convert.ocr import ink

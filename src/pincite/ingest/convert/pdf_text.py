@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from liteparse import LiteParse, ParsedPage, TextItem
 
 from pincite.ingest.convert.layout.page import Sheet
-from pincite.ingest.convert.layout.rules import PLAY, Rule
+from pincite.ingest.convert.layout.rules import Rule
 from pincite.ingest.convert.layout.spans import Span
 from pincite.ingest.convert.limits import MAX_PAGES
 
@@ -18,6 +19,7 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 _PAGES_PER_RUN = 20
 _SLANTED = -1
+_THIN = 2.5  # points
 _WHITE = "ffffffff"
 _BOLD_FONT = re.compile(r"(?i:bold|black|heavy|demi|cmbx|[-.]bd?\b)|-Medi(?!um)")
 _BLANKS = re.compile(r"[\x00-\x20\x7f-\xa0\u2000-\u200b\u2028\u2029\u3000\ufeff]+")
@@ -43,7 +45,18 @@ class TypedPage:
 
 def typed_runs(path: Path) -> Iterator[list[TypedPage]]:
     """A few pages at a time, so that memory stays flat. A damaged page is left out."""
-    parser = LiteParse(
+    # Given a path, the parser would choose the format by its suffix.
+    for batch in _parser().parse_batches(path.read_bytes(), _PAGES_PER_RUN):
+        yield _set_upright(path, [_typed_page(page) for page in batch.result.pages])
+
+
+def items_with_words(path: Path, number: int) -> list[TextItem]:
+    pages = _parser(target_pages=str(number), emit_word_boxes=True).parse(path.read_bytes()).pages
+    return [item for page in pages for item in page.text_items]
+
+
+def _parser(**options: Any) -> LiteParse:
+    return LiteParse(
         ocr_enabled=False,
         extract_annotations=True,
         extract_content_bounds=True,
@@ -52,22 +65,28 @@ def typed_runs(path: Path) -> Iterator[list[TypedPage]]:
         continue_on_page_error=True,
         max_pages=MAX_PAGES,
         quiet=True,
+        **options,
     )
-    # Given a path, the parser would choose the format by its suffix.
-    for batch in parser.parse_batches(path.read_bytes(), _PAGES_PER_RUN):
-        yield [_typed_page(page) for page in batch.result.pages]
 
 
-def items_with_words(path: Path, number: int) -> list[TextItem]:
-    parser = LiteParse(
-        ocr_enabled=False,
-        target_pages=str(number),
-        emit_word_boxes=True,
-        preserve_very_small_text=True,
-        max_pages=MAX_PAGES,
-        quiet=True,
+def _set_upright(path: Path, pages: list[TypedPage]) -> list[TypedPage]:
+    """Parses upside-down pages again the right way up, or their words would be shuffled."""
+    turned = [page.number for page in pages if _main_angle(page) == 180]
+    if not turned:
+        return pages
+    parser = _parser(
+        target_pages=",".join(map(str, turned)),
+        page_orientation_corrections=[(number, 180) for number in turned],
     )
-    return [item for page in parser.parse(path.read_bytes()).pages for item in page.text_items]
+    sheets = {
+        page.page_num: {(at + 180) % 360: sheet for at, sheet in _typed_page(page).sheets.items()}
+        for page in parser.parse(path.read_bytes()).pages
+    }
+    return [replace(page, sheets=sheets.get(page.number, page.sheets)) for page in pages]
+
+
+def _main_angle(page: TypedPage) -> int:
+    return max(page.sheets, key=lambda angle: len(page.sheets[angle].spans), default=0)
 
 
 def angle_of(item: TextItem) -> int:
@@ -129,9 +148,9 @@ def _sheet(page: ParsedPage, angle: int, spans: list[Span]) -> Sheet:
     sheet = Sheet(spans, page.width if angle in (90, 270) else page.height)
     for box in _strokes(page) if len(spans) > 3 and angle != _SLANTED else []:
         left, top, right, bottom = _turned(box, angle, page) if angle else box
-        if bottom - top <= PLAY < right - left:
+        if bottom - top <= _THIN < right - left:
             sheet.level.append(Rule((top + bottom) / 2, left, right))
-        elif right - left <= PLAY < bottom - top:
+        elif right - left <= _THIN < bottom - top:
             sheet.upright.append(Rule((left + right) / 2, top, bottom))
     return sheet
 
@@ -146,7 +165,7 @@ def _strokes(page: ParsedPage) -> Iterator[Box]:
             yield left, top, right, bottom
     for shape in page.vector_graphics.shapes:
         left, top, width, height = shape.bbox
-        if (width <= PLAY) != (height <= PLAY) and shape.fill and shape.fill_color != _WHITE:
+        if (width <= _THIN) != (height <= _THIN) and shape.fill and shape.fill_color != _WHITE:
             yield left, top, left + width, top + height
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 _SURE_LETTERS = 16  # a shorter match may be chance
+_ANCHORS_TRIED = 60
 _NEAR_LINES = 5
 _MAX_QUOTE_LETTERS = 6000
 
@@ -73,7 +74,7 @@ def _anchors(wanted: str, page: list[_Line]) -> list[tuple[int, int, list[Stretc
         if length:
             anchors.append((index, position, line.places[start : start + length]))
     anchors.sort(key=lambda anchor: -len(anchor[2]))
-    return [anchor for anchor in anchors[:12] if len(anchor[2]) * 3 >= len(anchors[0][2])]
+    return [anchor for anchor in anchors[:_ANCHORS_TRIED] if len(anchor[2]) == len(anchors[0][2])]
 
 
 def _follow_both_ways(

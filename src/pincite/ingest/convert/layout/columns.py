@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from operator import attrgetter
 
 from pincite.ingest.convert.layout.spans import BULLETS, UNSPACED, Span, has_letters
 
 _MAX_DEPTH = 12
 _GUTTERS_TRIED = 8
 _PROSE_CHARACTERS = 22
+_RUNNING_LINES = 5
 _SECTION_GAP = 1.2  # lines
 
 
@@ -43,16 +45,24 @@ def regions_of(spans: list[Span], size: float, depth: int = 0) -> list[list[Span
 
 
 def _gutters(spans: list[Span], size: float) -> list[float]:
-    """Places just left of where several lines of words begin."""
-    margin = min(span.left for span in spans) + 4 * size
+    """Places just left of where several lines of words begin, or right of where they end."""
+    left, right = min(span.left for span in spans), max(span.right for span in spans)
     starts: Counter[float] = Counter()
     edge = 0.0
-    for span in sorted((s for s in spans if s.left > margin), key=lambda span: span.left):
-        if span.table or span.text[0] in BULLETS or has_letters(span.text):
-            if span.left > edge + size / 2:
+    for span in sorted((s for s in spans if s.left > left + 4 * size), key=attrgetter("left")):
+        if span.table or has_letters(span.text):
+            if not starts or span.left > edge + size / 2:
                 edge = span.left
             starts[edge] += 3 if span.table else 1
-    return [edge - size / 4 for edge, lines in starts.most_common(_GUTTERS_TRIED) if lines > 1]
+    gutters = [edge - size / 4 for edge, lines in starts.most_common(_GUTTERS_TRIED) if lines > 1]
+    ends = [
+        span.right
+        for span in spans
+        if span.right < right - 8 * size and _is_long(span.text) and _continues(span.text)
+    ]
+    if len(ends) >= _RUNNING_LINES:
+        gutters.append(sorted(ends)[len(ends) * 3 // 4] + size / 2)
+    return gutters
 
 
 def _bands(spans: list[Span]) -> list[_Band]:
@@ -102,7 +112,7 @@ def _spans_both_columns(section: list[_Band], gutter: float) -> bool:
     left, right = _sides(section, gutter)
     if len(left) < 2 or len(right) < 2:
         return False
-    return _level(left, right) and not _has_prose(right)
+    return _level(left, right) and not _has_prose(right) and not _is_running_text(left)
 
 
 def _opens_next_part(section: list[_Band], gutter: float) -> bool:
@@ -112,9 +122,13 @@ def _opens_next_part(section: list[_Band], gutter: float) -> bool:
 
 
 def _are_columns(left: list[Span], right: list[Span]) -> bool:
-    if not left or not right or _are_figures(right):
+    if not left or not right:
         return False
+    if _are_figures(right):
+        return _is_running_text(left) and _share_level(right, left) < 0.7
     if any(span.table for span in left + right) or (_has_prose(left) and _has_prose(right)):
+        return True
+    if _is_running_text(left) and _share_level(right, left) < 0.7:
         return True
     return _has_words(left) and _has_words(right) and not _level(left, right)
 
@@ -136,6 +150,12 @@ def _has_prose(spans: list[Span]) -> bool:
     return flowing >= max(2, sum(has_letters(line.text) for line in lines) / 5)
 
 
+def _is_running_text(spans: list[Span]) -> bool:
+    """Beyond doubt: most lines begin in the middle of a sentence."""
+    flowing = sum(span.text[0].islower() and len(span.text) > 15 for span in spans)
+    return flowing >= max(_RUNNING_LINES, 0.55 * len(spans))
+
+
 def _is_long(text: str) -> bool:
     return len(text) >= _PROSE_CHARACTERS or len(UNSPACED.findall(text)) >= _PROSE_CHARACTERS / 2
 
@@ -150,16 +170,16 @@ def _has_words(spans: list[Span]) -> bool:
 
 def _level(left: list[Span], right: list[Span]) -> bool:
     """Whether the two sides keep to the same lines, as the cells of a table do."""
+    return max(_share_level(left, right), _share_level(right, left)) >= 0.7
 
-    def share_matched(spans: list[Span], others: list[Span]) -> float:
-        heights = {round(other.top + other.bottom) for other in others}
-        matched = 0
-        for span in spans:
-            height, play = round(span.top + span.bottom), round(span.size * 0.4)
-            matched += not heights.isdisjoint(range(height - play, height + play + 1))
-        return matched / len(spans)
 
-    return max(share_matched(left, right), share_matched(right, left)) >= 0.7
+def _share_level(spans: list[Span], others: list[Span]) -> float:
+    heights = {round(other.top + other.bottom) for other in others}
+    matched = 0
+    for span in spans:
+        height, play = round(span.top + span.bottom), round(span.size * 0.4)
+        matched += not heights.isdisjoint(range(height - play, height + play + 1))
+    return matched / len(spans)
 
 
 def _sides(bands: list[_Band], gutter: float) -> tuple[list[Span], list[Span]]:

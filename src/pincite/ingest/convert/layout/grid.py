@@ -39,7 +39,8 @@ def read_table(head: list[Row], body: list[Row], columns: list[Column]) -> list[
     """The text of each cell. The first row names the columns, and is empty if nothing does."""
     names = [""] * len(columns)
     for row in reversed(head):
-        for cell, places in zip(row, _places_of_names(row, columns, names), strict=True):
+        placed = zip(row, _places_of_names(row, columns, names), strict=True)
+        for cell, places in reversed(list(placed)):
             for place in places:
                 names[place] = run_on(cell.text, names[place])
     return _without_split_columns([names, *_body_rows(body, columns)])
@@ -77,9 +78,14 @@ def _stands_over(cell: Span, columns: list[Column], share: list[int], named: boo
     if abs(cell.centre - (left + right) / 2) > 0.55 * pitch:
         return False
     own = covered(cell, columns)
-    # A narrow heading flush with one column is that column's.
-    flush = len(own) == 1 and abs(cell.right - columns[own[0]].right) < cell.size / 2
-    return not named or (not flush and (len(own) != 1 or len(share) > 2 or cell.width > pitch / 2))
+    if not named or len(own) != 1:
+        return True
+    # A heading that is flush with one column, or centred on it alone, is that column's.
+    column = columns[own[0]]
+    off_own = min(abs(cell.right - column.right), abs(cell.left - column.left))
+    if len(share) == 2:
+        off_own = min(off_own, abs(cell.centre - (column.left + column.right) / 2))
+    return off_own > cell.size / 2
 
 
 def _body_rows(lines: list[Row], columns: list[Column]) -> list[list[str]]:
@@ -122,7 +128,8 @@ def _without_split_columns(rows: list[list[str]]) -> list[list[str]]:
     kept = columns[:2]
     for column in columns[2:]:
         last = kept[-1]
-        one_name = last[0] == column[0] or not (last[0] and column[0])
+        both_used = any(last[1:]) and any(column[1:])
+        one_name = (both_used and last[0] == column[0]) or not (last[0] and column[0])
         if one_name and not any(a and b for a, b in zip(last[1:], column[1:], strict=True)):
             kept[-1] = [a or b for a, b in zip(last, column, strict=True)]
         else:

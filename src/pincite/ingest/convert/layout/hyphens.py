@@ -23,15 +23,16 @@ def settle_hyphens(pages: list[str]) -> list[str]:
     hyphenated = sum(f"{start}-{end}".lower() in words for start, end in broken)
 
     def joint(start: str, end: str) -> str:
+        capitals, start, end = start.isupper(), start.lower(), end.lower()
         if start + end in words:
             return ""
         if end in _CONJUNCTIONS:
             return "- "
         known = len(start) > 2 and len(end) > 2 and start in words and end in words
-        compound = known or (len(start) > 3 and len(end) > 4 and start in stems)
+        compound = known or capitals or (len(start) > 3 and len(end) > 4 and start in stems)
         return "-" if compound or f"{start}-{end}" in words or hyphenated > closed else ""
 
-    joints = {(start, end): joint(start.lower(), end.lower()) for start, end in broken}
+    joints = {(start, end): joint(start, end) for start, end in broken}
     return [_mended(page, joints) for page in pages]
 
 

@@ -19,7 +19,7 @@ from pincite.ingest.convert.layout.spans import (
 )
 from pincite.ingest.convert.layout.tables import lines_and_tables
 
-_MARGIN = 0.1  # of the page's height
+_MARGIN = 0.13  # of the page's height
 _MAX_HEADING_CHARACTERS = 160
 _HEADING_SIZES = (1.6, 1.3, 1.12)  # of levels 1 to 3, against the body text
 
@@ -78,8 +78,8 @@ def heading_level(block: Block, body_size: float) -> int | None:
         return None
     level = next((at for at, size in enumerate(_HEADING_SIZES, 1) if scale >= size), None)
     if block.marginal:
-        return level
-    if text[-1] in ".。" and len(text) > 60:
+        return level if level != len(_HEADING_SIZES) else None
+    if text[-1] in ".。" and (len(text) > 60 or not block.bold):
         return level if level == 1 else None
     if level:
         return level

@@ -31,7 +31,8 @@ def run_on(text: str, line: str) -> str:
     if not text or not line:
         return text or line
     if text[-1] in "-\u00ad" and text[-2:-1].isalnum():
-        if text[-2].isalpha() and (line[0].islower() or (text[-3:] + line[:4]).isupper()):
+        capitals = text[-2].isupper() and line[0].isupper()
+        if capitals or (text[-2].isalpha() and line[0].islower()):
             return text[:-1] + LINE_END_HYPHEN + line
         return text + line
     if UNSPACED.match(text[-1]) and UNSPACED.match(line):
@@ -42,16 +43,19 @@ def run_on(text: str, line: str) -> str:
 def add_blocks(blocks: list[Block], lines: list[Span]) -> None:
     """Adds one column's lines. Its first may finish a sentence that the last column began."""
     left, right = min(line.left for line in lines), max(line.right for line in lines)
-    usual_gap = _usual_gap(lines)
+    usual_gap, reach = _usual_gap(lines), left
     for above, line in zip([None, *lines], lines, strict=False):
         block = blocks[-1] if blocks else None
-        if block is None or block.table or line.table or not _same_size(block, line):
+        if block is None or block.table or line.table:
             continues = False
         elif above is None:
             continues = _finishes_sentence(block, line) and not block.marginal
         else:
             gap = (line.top - above.bottom) / line.size - usual_gap
-            continues = _continues(block, above, line, gap, (right - above.right) / (right - left))
+            # A paragraph that is set narrower than its column shows its own width.
+            edge = max(reach, line.right) if block.lines > 2 else right
+            continues = _continues(block, above, line, gap, (edge - above.right) / (edge - left))
+        reach = max(reach, line.right) if continues else line.right
         if block and continues:
             block.text = run_on(block.text, line.text)
             block.bold = block.bold and line.bold
@@ -71,15 +75,15 @@ def _usual_gap(lines: list[Span]) -> float:
     return min(gaps[len(gaps) // 3], 1.8) if gaps else _USUAL_GAP
 
 
-def _same_size(block: Block, line: Span) -> bool:
-    play = 0.3 if line.text[0].islower() else 0.14
-    return abs(block.size - line.size) <= play * max(block.size, line.size)
+def _size_step(block: Block, line: Span) -> float:
+    return abs(block.size - line.size) / max(block.size, line.size)
 
 
 def _finishes_sentence(block: Block, line: Span) -> bool:
     if not line.text[0].islower() or BULLET.match(line.text) or _NUMBERED.match(line.text):
         return False
-    return not _SENTENCE_END.search(block.text[-6:]) and len(block.text) > 20
+    unfinished = len(block.text) > 20 and not _SENTENCE_END.search(block.text[-6:])
+    return unfinished and _size_step(block, line) < 0.3
 
 
 def _continues(block: Block, above: Span, line: Span, extra_gap: float, unused: float) -> bool:
@@ -87,11 +91,14 @@ def _continues(block: Block, above: Span, line: Span, extra_gap: float, unused: 
     if _finishes_sentence(block, line):
         return extra_gap < 1.2
     ending = above.text[-6:]
-    cut_off = unused < 0.1 and len(above.text) > 60 and ending[-1].isalpha()
-    if extra_gap > (0.6 if cut_off else 0.35) or BULLET.match(line.text) or "...." in above.text:
+    cut_off = unused < 0.1 and above.width > 25 * above.size and ending[-1].isalpha()
+    max_gap, max_step = (0.6, 0.3) if cut_off else (0.35, 0.14)
+    if extra_gap > max_gap or _size_step(block, line) > max_step:
+        return False
+    if BULLET.match(line.text) or "...." in above.text:
         return False
     if _SENTENCE_END.search(ending):
-        return _continues_after_stop(block, above, line) and unused < 0.15
+        return unused < 0.15 and _continues_after_stop(block, above, line)
     if _NUMBERED.match(line.text):
         return unused < 0.1 and not _NUMBERED.match(block.text)
     if above.bold != line.bold:

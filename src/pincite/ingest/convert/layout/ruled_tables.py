@@ -1,6 +1,6 @@
 """Tables read by their rules, which tell where a row of wrapped text ends."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
@@ -10,7 +10,7 @@ from pincite.ingest.convert.layout.prose import run_on
 from pincite.ingest.convert.layout.rules import PLAY, Grid, Rule, grids_of
 from pincite.ingest.convert.layout.spans import Span, is_figure, is_value, joined, rows_of
 
-_MAX_CELL_LINES = 30
+_MAX_CELL_LINES = 25  # two longer cells are the columns of a framed page
 _MIN_FILLED = 0.3  # a chart's grid is emptier
 
 
@@ -87,14 +87,15 @@ def _cut_at_rules(span: Span, upright: list[Rule]) -> Iterator[Span]:
 def _is_table(lines: dict[_Cell, list[str]], grid: Grid) -> bool:
     rows = {cell.rows.start for cell in lines}
     columns = {cell.columns.start for cell in lines}
-    if len(rows) < 2 or len(columns) < 2 or len(lines) < _MIN_FILLED * len(rows) * len(columns):
+    wide_rows = sum(count > 1 for count in Counter(cell.rows.start for cell in lines).values())
+    if wide_rows < 2 or len(lines) < _MIN_FILLED * len(rows) * len(columns):
         return False
     lengths = sorted(map(len, lines.values()))
     # Where rules part only groups of rows, alignment reads the table better.
     stacked = sum(sum(map(is_value, cell)) > 1 for cell in lines.values())
     last_row = [len(cell) for place, cell in lines.items() if place.rows.start == max(rows)]
     lumped = len(rows) < 4 and len(last_row) > 1 and min(last_row) == max(last_row) > 2
-    if stacked > len(lines) / 20 or lumped or lengths[-1] > _MAX_CELL_LINES:
+    if stacked > len(lines) / 20 or lumped or lengths[-2] > _MAX_CELL_LINES:
         return False
     figures = sum(is_figure(cell[0]) for cell in lines.values())
     return grid.drawn or (lengths[-2] > 1 and figures < len(lines) / 3 and len(rows) > 2)

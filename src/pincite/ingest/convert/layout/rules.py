@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pincite.ingest.convert.layout.spans import Span
 
-PLAY = 2.5  # points by which rules may miss each other
+PLAY = 4.0  # points by which rules may miss each other
 
 _MAX_CROSSINGS = 100_000  # beyond this the page is a drawing
 
@@ -67,7 +67,7 @@ def _merged(rules: list[Rule]) -> list[Rule]:
                 start = rule.start
             end = max(end, rule.end)
         merged.append(Rule(at, start, end))
-    return [rule for rule in merged if rule.end - rule.start > 2 * PLAY]
+    return [rule for rule in merged if rule.end - rule.start > 1.5 * PLAY]
 
 
 def _connected(level: list[Rule], upright: list[Rule]) -> list[Grid]:

@@ -19,7 +19,7 @@ _FIGURE_OR_SIGN = re.compile(rf"(?! ){_AMOUNT}|[{_CURRENCY}]")
 _FIGURES = re.compile(
     rf"(?=.*[,.({_CURRENCY}])(?!.*\d \d{{3}}(?!,))({_AMOUNT} )+({_AMOUNT}|[{_CURRENCY}])"
 )
-_MARKER = re.compile(rf"[{BULLETS}*o-]|\(?(\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d+\]")
+_MARKER = re.compile(rf"[{BULLETS}☐☒☑*o-]|\(?(\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d+\]")
 _RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -27,6 +27,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _WORD_GAP = 0.11
 _CELL_GAP = 0.7
 _FIGURE_GAP = 0.3
+_MARKER_GAP = 3.0
 
 
 @dataclass(slots=True)
@@ -103,7 +104,7 @@ def rows_of(spans: Iterable[Span], *, mirrored: bool = False) -> list[Row]:
     rows: list[Row] = []
     anchor = None
     for span in sorted(spans, key=lambda span: span.top + span.bottom):
-        if anchor is not None and _share_line(anchor, span):
+        if anchor is not None and _share_line(anchor, span, rows[-1][0]):
             rows[-1].append(span)
             if span.right - span.left > anchor.right - anchor.left:
                 anchor = span
@@ -120,11 +121,12 @@ def joined(spans: Sequence[Span]) -> Span:
     return _covering(spans, " ".join(span.text for span in spans))
 
 
-def _share_line(first: Span, second: Span) -> bool:
-    if first.table or second.table:
+def _share_line(widest: Span, span: Span, highest: Span) -> bool:
+    """A cell centred between two lines overlaps both, and must not chain them together."""
+    if widest.table or span.table or span.top > highest.bottom - 0.25 * highest.size:
         return False
-    overlap = min(first.bottom, second.bottom) - max(first.top, second.top)
-    return overlap > 0.45 * min(first.size, second.size)
+    overlap = min(widest.bottom, span.bottom) - max(widest.top, span.top)
+    return overlap > 0.45 * min(widest.size, span.size)
 
 
 def _close_gaps(row: Row, mirrored: bool) -> Row:
@@ -148,10 +150,16 @@ def _belong_together(before: Span, span: Span) -> bool:
     if span.text in ("%", ")", ")%", "%)"):
         return gap < 2 and is_figure(before.text)
     if gap >= _CELL_GAP:
-        return False
+        opens_item = gap < _MARKER_GAP and len(before.text) < 6 and _opens_item(before.text)
+        return opens_item and has_letters(span.text)
     if span.text[0] in _CURRENCY and (len(span.text) == 1 or is_figure(before.text)):
         return gap < _FIGURE_GAP and not is_figure(before.text)
     return gap < _FIGURE_GAP or not (is_figure(span.text) and is_figure(before.text))
+
+
+def _opens_item(text: str) -> bool:
+    # In a row of figures a dash is a nil and "(5)" is a loss.
+    return is_marker(text) and not (text[0] in "(-" and is_figure(text))
 
 
 def _text_of(group: Row, mirrored: bool) -> str:

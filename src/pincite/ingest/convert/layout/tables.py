@@ -37,7 +37,9 @@ def has_values(row: Row) -> bool:
 def _attach_marker(row: Row) -> Row:
     """A bullet or a note's number is not a column."""
     first, second = row[:2]
-    if is_marker(first.text) and second.left - first.right < 5 * second.size:
+    gap = (second.left - first.right) / second.size
+    numbers_section = len(row) == 2 and gap < 1.6 and first.text.replace(".", "").isdecimal()
+    if numbers_section or (gap < 5 and is_marker(first.text)):
         return row if is_figure(second.text) else [joined(row[:2]), *row[2:]]
     return row
 
@@ -65,7 +67,7 @@ def _end_of_run(rows: list[Row], start: int) -> int:
         if row[0].table or gap > _MAX_ROW_GAP or position - last > _MAX_LONE_ROWS:
             break
         if len(row) == 1:
-            if _runs_across(row[0], widest):
+            if not _fits_alone(row[0], widest):
                 break
             # The last cell of the last row may wrap.
             if position == last + 1 and gap < 0.5 and row[0].left > widest[0].right:
@@ -80,8 +82,19 @@ def _end_of_run(rows: list[Row], start: int) -> int:
     return last + 1
 
 
-def _runs_across(line: Span, cells: Row) -> bool:
-    return line.left < cells[0].right and line.right > cells[1].left + line.size * 2
+def _fits_alone(line: Span, cells: Row) -> bool:
+    """Whether a line can be a section's label or a wrapped cell, given the fullest row so far."""
+    if line.size > 1.3 * cells[-1].size:
+        return False
+    if line.left < cells[0].right and line.right > cells[1].left + line.size * 2:
+        return False
+    if len(cells) > 3 or has_values(cells) or line.right < cells[0].right:
+        return len(line.text) < 60 or line.left < cells[0].right or _under_one(line, cells)
+    return _under_one(line, cells)
+
+
+def _under_one(line: Span, cells: Row) -> bool:
+    return sum(cell.left < line.right and line.left < cell.right for cell in cells) == 1
 
 
 def _heads_new_table(row: Row, last: Row, widest: Row) -> bool:
@@ -94,11 +107,11 @@ def _heads_new_table(row: Row, last: Row, widest: Row) -> bool:
 
 def _start_of_run(rows: list[Row], start: int, floor: int) -> int:
     """Takes in the lone headings that stand over the columns, such as "Year ended June 30"."""
-    margin = min(row[0].right for row in rows[start : start + 4] if len(row) > 1)
-    while start > floor:
-        line, below = rows[start - 1][0], rows[start][0]
-        over_columns = line.left > margin and line.right > rows[start][-1].left - 12 * line.size
-        close = below.top - line.bottom < 0.8 * line.size and line.size < 1.15 * below.size
+    fullest = max(rows[start : start + 6], key=len)
+    while start > floor and (len(fullest) > 2 or has_values(fullest)):
+        line, below = rows[start - 1][-1], rows[start][0]
+        over_columns = line.left > max(fullest[0].right, fullest[1].left - 6 * line.size)
+        close = below.top - line.bottom < line.size < 1.15 * below.size
         if line.table or not over_columns or not close or len(line.text) > 45:
             break
         start -= 1
@@ -108,6 +121,8 @@ def _start_of_run(rows: list[Row], start: int, floor: int) -> int:
 def _table(rows: list[Row]) -> Span | None:
     head = _header_length(rows)
     body = [row for row in rows[head:] if len(row) > 1]
+    if not body:
+        return None
     columns = columns_of(body if head > 1 or len(body) > 3 else body + rows[:head])
     if len(columns) < 2 or not _lines_up([row for row in rows if len(row) > 1], columns):
         return None
@@ -123,7 +138,11 @@ def _header_length(rows: list[Row]) -> int:
     first_wide = next(position for position, row in enumerate(rows) if len(row) > 1)
     first_values = next((position for position, row in enumerate(rows) if has_values(row)), None)
     if first_values is None or first_values > 8:
-        return first_wide + 1
+        top, below = rows[first_wide], rows[first_wide + 1 : first_wide + 3]
+        grouped = (
+            len(below) == 2 and len(top) < len(below[0]) - 1 and top[0].left > below[0][0].right
+        )
+        return first_wide + 1 + grouped
     values = rows[first_values]
     if sum(is_figure(cell.text) for cell in values[1:]) * 2 < len(values) - 1:
         return min(first_wide + 1, first_values)
@@ -143,10 +162,16 @@ def _fills(row: Row, values: Row) -> bool:
 
 def _lines_up(rows: list[Row], columns: list[Column]) -> bool:
     """Tells a table from justified text, whose wide spaces fall anywhere."""
-    if any(map(has_values, rows)):
+    if len(rows) > 1 and any(map(has_values, rows)):
         return True
     neat = [row for row in rows if all(len(covered(cell, columns)) == 1 for cell in row)]
     if len(neat) < max(2, 0.6 * len(rows)):
+        return False
+    last_cells = [row[-1] for row in rows]
+    flush = (
+        max(c.right for c in last_cells) - min(c.right for c in last_cells) < last_cells[0].size / 4
+    )
+    if flush and sum(cell.text[0].islower() for cell in last_cells) > 0.8 * len(rows):
         return False
     gaps = [(b.left - a.right) / b.size for row in neat for a, b in pairwise(row)]
     return max(gaps) > 2 or len(neat) > 3

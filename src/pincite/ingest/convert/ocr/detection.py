@@ -1,5 +1,6 @@
 """Finding the lines of text in a picture."""
 
+import cmath
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,6 +22,8 @@ _TILE_MARGIN = 32
 _TEXT_LIKELIHOOD = 0.3
 _LINE_LIKELIHOOD = 0.5
 _REGROWTH = 1.6  # the detector marks only the core of a line
+
+cv2.setNumThreads(1)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,32 @@ def find_strips(picture: Grey, heartbeat: Callable[[], None]) -> list[Strip]:
     if thickness < _SMALLEST_CLEAR_LINE and scale < 1:
         return _strips_at(picture, min(scale * 2.5, 1.2), heartbeat)
     return strips
+
+
+def join_overlapping(strips: list[Strip]) -> list[Strip]:
+    """A line found in two overlapping halves would have the word at the seam read twice."""
+    joined: list[Strip] = []
+    for strip in sorted(strips, key=lambda strip: -strip.length):
+        for at, longer in enumerate(joined):
+            if whole := _union(longer, strip):
+                joined[at] = whole
+                break
+        else:
+            joined.append(strip)
+    return joined
+
+
+def _union(longer: Strip, strip: Strip) -> Strip | None:
+    offset = complex(strip.x - longer.x, strip.y - longer.y)
+    if abs(offset) > (longer.length + strip.length) / 2:
+        return None
+    offset /= cmath.rect(1, math.radians(longer.angle))
+    if abs(offset.imag) > 0.25 * longer.height or not 0.7 < strip.height / longer.height < 1.3:
+        return None
+    start = min(-longer.length / 2, offset.real - strip.length / 2)
+    end = max(longer.length / 2, offset.real + strip.length / 2)
+    x, y = longer.point(0.5 + (start + end) / 2 / longer.length)
+    return replace(longer, x=x, y=y, length=end - start)
 
 
 def cut_out(picture: Grey, strip: Strip) -> Grey:

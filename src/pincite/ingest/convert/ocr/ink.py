@@ -15,7 +15,11 @@ _LINE_TILES = 5
 
 def has_marks(picture: Image.Image) -> bool:
     """Whether a grey picture shows anything that may be writing, if only a word or two."""
-    return any(_tiles_in_runs(picture.reduce(factor), _ANY_STROKES, 2) for factor in (1, 4))
+    return bool(
+        _tiles_in_runs(picture, _ANY_STROKES, 4)
+        or _tiles_in_runs(picture, _DENSE_STROKES, 1)
+        or _tiles_in_runs(picture.reduce(4), _DENSE_STROKES, 2)
+    )
 
 
 def lines_share(picture: Image.Image) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from pincite.ingest.convert.ocr import tesseract
-from pincite.ingest.convert.ocr.detection import Strip, cut_out, find_strips
+from pincite.ingest.convert.ocr.detection import Strip, cut_out, find_strips, join_overlapping
 from pincite.ingest.convert.ocr.models import Grey
 from pincite.ingest.convert.ocr.recognition import Line, recognize
 
@@ -34,6 +34,7 @@ def read_picture(image: Image.Image, heartbeat: Callable[[], None]) -> Reading:
     if not strips:
         return Reading([], 0, incomplete=False)
     strips, angle = _directed(picture, strips)
+    strips = join_overlapping(strips)
     lines = []
     for strip in strips:
         lines.append(_read_strip(picture, strip))
@@ -53,7 +54,9 @@ def read_picture(image: Image.Image, heartbeat: Callable[[], None]) -> Reading:
             unread = [strip.turned(2) for strip in unread]
             angle += 0 if kept else 180
         cuts = [cut_out(picture, strip) for strip in unread]
-        second = list(zip(unread, tesseract.read_lines(cuts, languages, heartbeat), strict=True))
+        second = list(
+            zip(unread, tesseract.read_mixed_lines(cuts, languages, heartbeat), strict=True)
+        )
         kept += [found for found in second if found[1].confidence >= _MIN_TESSERACT_CONFIDENCE]
         unread = [strip for strip, line in second if line.confidence < _MIN_TESSERACT_CONFIDENCE]
     return Reading(kept, angle, incomplete=any(map(_holds_words, unread)))

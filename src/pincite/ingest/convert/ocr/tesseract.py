@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from statistics import fmean
 
@@ -53,14 +52,27 @@ def read_lines(lines: list[Grey], languages: str, heartbeat: Callable[[], None])
     return read
 
 
-@cache
+def read_mixed_lines(
+    lines: list[Grey], languages: str, heartbeat: Callable[[], None]
+) -> list[Line]:
+    """Lets English in only where it reads better: unchecked, it turns good words into Latin."""
+    read = read_lines(lines, languages, heartbeat)
+    unsure = [at for at, line in enumerate(read) if line.confidence < _CERTAIN]
+    if unsure and "eng" in _installed():
+        again = read_lines([lines[at] for at in unsure], f"{languages}+eng", heartbeat)
+        for at, line in zip(unsure, again, strict=True):
+            read[at] = max(read[at], line, key=lambda reading: reading.confidence)
+    return read
+
+
+def _installed() -> list[str]:
+    return _tesseract("--list-langs").split() if shutil.which("tesseract") else []
+
+
 def _installed_scripts() -> list[str]:
-    if shutil.which("tesseract") is None:
-        return []
-    installed = _tesseract("--list-langs").split()
+    installed = _installed()
     scripts = [[name for name in script.split() if name in installed] for script in _SCRIPTS]
-    english = ["eng"] if "eng" in installed else []
-    return ["+".join(names[:_LANGUAGES_PER_SCRIPT] + english) for names in scripts if names]
+    return ["+".join(names[:_LANGUAGES_PER_SCRIPT]) for names in scripts if names]
 
 
 def _read_together(lines: list[Grey], languages: str) -> list[Line]:

@@ -83,6 +83,16 @@ def test_a_damaged_page_is_named_and_the_others_keep_their_positions(tmp_path):
     assert result.warnings == ["The file is damaged: page 2 could not be read."]
 
 
+def test_attached_files_are_named_as_unread(tmp_path):
+    document = pdfium.PdfDocument(pdf(tmp_path, BODY))
+    document.new_attachment("prices.csv").set_data(b"valve,12")
+    document.save(tmp_path / "bundle")
+
+    assert read_pdf(tmp_path / "bundle").warnings == [
+        "Files attached to the PDF are not read: prices.csv."
+    ]
+
+
 def test_what_was_filled_into_a_form_is_kept(tmp_path):
     def fill(canvas):
         canvas.acroForm.textfield(name="tenant", value="Ada Lovelace", x=200, y=500)

@@ -1,12 +1,15 @@
 """Pictures of text, in PDFs and as image files."""
 
 import random
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps, features
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
 
 from pincite.errors import TooLarge, UnreadableFile
 from pincite.ingest.convert.model import NeedsOcr
@@ -32,6 +35,8 @@ RUSSIAN = ["Договор вступает в силу с первого мар
 OTHER_SCRIPTS = {
     "rus": RUSSIAN,
     "ara": ["يبدأ عقد الإيجار في الأول من مارس", "يدفع المستأجر المبلغ في كل شهر"],
+    "rus in capitals": ["МОСКВА СОРОК ТРЕТЬЕ КАФЕ РЕСТОРАН", "Сумма: 4 500 руб."],
+    "heb": ["חוזה השכירות נכנס לתוקף באחד במרץ"],
     "ell": ["Η σύμβαση μίσθωσης ισχύει από την πρώτη", "Ο μισθωτής πληρώνει κάθε μήνα"],
     "vie": ["Hợp đồng thuê nhà có hiệu lực từ tháng ba", "Người thuê phải trả tiền mỗi tháng"],
 }
@@ -74,6 +79,30 @@ def test_a_scan_with_a_typed_stamp_is_read_and_the_stamp_comes_once(tmp_path):
     assert words(read_pdf(pdf(tmp_path, page)).pages[0]) == " ".join(
         ["Filed 3 May, case 1187", *NOTICE]
     )
+
+
+def test_a_few_scanned_words_beside_a_typed_line_are_not_passed_over(tmp_path):
+    stamped = together(pictured(scan_of(text("Code 4471"))), text("Filed 3 May", y=760))
+    headed = together(pictured(slip(), (72, 500, 400, 90)), text("Appendix", y=720))
+
+    first, second = read_pdf(pdf(tmp_path, stamped, headed)).pages
+
+    assert "Code 4471" in first
+    assert NOTICE[1] in second
+
+
+def test_text_whose_font_names_no_letters_is_read_by_ocr(tmp_path):
+    def draw(canvas):
+        pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
+        canvas.setFont("Vera", 12)
+        canvas.drawString(72, 660, NOTICE[0])
+
+    path = pdf(tmp_path, draw, pageCompression=0)
+    path.write_bytes(re.sub(rb"(<[2-7][0-9A-F]> <)00", rb"\1E0", path.read_bytes()))
+
+    result = read_pdf(path)
+
+    assert (result.pages, list(result.ocr_layout)) == ([NOTICE[0]], ["1"])
 
 
 def test_a_picture_of_text_is_read_in_its_place_on_a_typed_page(tmp_path):

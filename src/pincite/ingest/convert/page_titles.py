@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pincite.ingest.convert.layout.hyphens import LINE_END_HYPHEN
 from pincite.ingest.convert.layout.prose import BULLET, Block
@@ -10,6 +10,8 @@ from pincite.ingest.convert.titles import believable
 
 _MAX_WORDS = 28
 _SHORT_CHARACTERS = 20
+_PARAGRAPH_LINES = 6
+_COVER_BLOCKS = 8
 _LARGE = 1.15  # times the body text
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _PERIOD_END = re.compile(r"\bend(?:ed|ing):? [\w ,.]{0,20}?(20\d\d)\b", re.IGNORECASE)
@@ -68,7 +70,11 @@ def _form_title(cover: list[Block]) -> str | None:
 
 def _displayed(cover: list[Block], body_size: float) -> str | None:
     """The largest line that could be a title, with the next largest if it says little alone."""
-    names = [block for block in _standing_out(cover, body_size) if _may_be_title(block.text)]
+    # Below running text, large type is a section's heading or a logo.
+    top = list(takewhile(lambda block: block.lines < _PARAGRAPH_LINES, cover))
+    if 0 < len(top) < len(cover) and cover[len(top)].text[0].islower():
+        del top[-1]  # the paragraph's own first line, set apart by a large initial
+    names = [block for block in _standing_out(top, body_size) if _may_be_title(block.text)]
     if not names:
         return None
     largest = max(block.size for block in names)
@@ -78,8 +84,7 @@ def _displayed(cover: list[Block], body_size: float) -> str | None:
     title = next(block for block in names if block.size > 0.93 * largest)
     others = [block for block in names if block is not title and block.size > 0.7 * largest]
     second = max(others, key=lambda block: block.size, default=None)
-    # A page that also holds running text is no cover: its other large lines are headings.
-    is_cover = all(block.lines < 4 for block in cover) and len(cover) < 8
+    is_cover = len(top) == len(cover) < _COVER_BLOCKS
     if (
         second
         and is_cover
@@ -106,8 +111,8 @@ def _standing_out(cover: list[Block], body_size: float) -> list[Block]:
 
 def _may_be_title(text: str) -> bool:
     words = text.split()
-    sentence = text.endswith(".") and len(words) > 6
+    sentence = text.endswith(".") and len(words) > 3 and not _COMPANY.search(text)
     if sentence or len(words) > _MAX_WORDS or not _WORD.search(text):
         return False
     running_on = words[0].islower() or BULLET.match(text)
-    return not running_on and not _NO_NAME.search(text) and believable(text) is not None
+    return not running_on and not _NO_NAME.search(text) and bool(believable(text.rstrip(".")))

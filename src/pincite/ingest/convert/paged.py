@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from pincite.ingest.convert.layout.hyphens import settle_hyphens
 from pincite.ingest.convert.layout.page import Sheet, read_blocks, to_markdown
@@ -25,7 +26,8 @@ class PagedDocument:
     _markdown: dict[int, str] = field(default_factory=dict)
     _labels: dict[int, str | None] = field(default_factory=dict)
     _margins: dict[int, list[str]] = field(default_factory=dict)
-    _scans: dict[int, Scan] = field(default_factory=dict)
+    _ocr_layout: dict[str, Any] = field(default_factory=dict)
+    _incomplete: list[int] = field(default_factory=list)
     _cover: list[Block] = field(default_factory=list)
     _cover_size: float = 0.0  # of its running text, if it has any
     _body_sizes: Counter[float] = field(default_factory=Counter)
@@ -36,7 +38,10 @@ class PagedDocument:
         """`typed` holds the page's own text, by the angle at which it stands."""
         sheets = dict(typed)
         if scan:
-            self._scans[number] = replace(scan, sheets={})
+            if scan.stored:
+                self._ocr_layout[str(number)] = list(map(list, scan.stored))
+            if scan.incomplete:
+                self._incomplete.append(number)
             for angle, sheet in scan.sheets.items():
                 own = typed.get(angle)
                 sheets[angle] = replace(own, spans=own.spans + sheet.spans) if own else sheet
@@ -44,7 +49,7 @@ class PagedDocument:
         self._markdown[number] = ""
         if not sheets:
             return
-        main, *asides = sorted(sheets.values(), key=_characters, reverse=True)
+        main, *asides = sorted(sheets.values(), key=lambda sheet: sheet.characters, reverse=True)
         blocks, body_size = read_blocks(main), self._body_size(main.spans)
         self._margins[number] = [
             block.text
@@ -59,7 +64,7 @@ class PagedDocument:
     def conversion(self, content_type: str, declared_title: str = "") -> Conversion:
         numbers = range(1, self.page_count + 1)
         pages = settle_hyphens([self._markdown.get(number, "") for number in numbers])
-        warnings = unread_warnings(self._scans)
+        warnings = unread_warnings(self._incomplete, pages)
         if missing := [number for number in numbers if number not in self._markdown]:
             warnings.append(f"The file is damaged: {name_pages(missing)} could not be read.")
         opening = "\n".join([page for page in pages if page][:_OPENING_PAGES])
@@ -76,11 +81,7 @@ class PagedDocument:
                 [self._margins.get(number, []) for number in numbers],
             ),
             warnings=warnings,
-            ocr_layout={
-                str(number): [list(line) for line in scan.stored]
-                for number, scan in self._scans.items()
-                if scan.stored
-            },
+            ocr_layout=self._ocr_layout,
         )
 
     def _body_size(self, spans: list[Span]) -> float:
@@ -94,7 +95,3 @@ class PagedDocument:
 
     def _usual_size(self) -> float:
         return max(self._body_sizes, key=self._body_sizes.__getitem__, default=0.0)
-
-
-def _characters(sheet: Sheet) -> int:
-    return sum(len(span.text) for span in sheet.spans)

@@ -15,6 +15,7 @@ from pincite.ingest.convert.scans import Scan, read_scan
 def convert_pdf(source: Source) -> Conversion:
     with opened(source.path) as pdf:
         page_count, declared_title = len(pdf), pdf.get_metadata_value("Title")
+        unread_parts = _unread_parts(pdf)
     if page_count > MAX_PAGES:
         raise TooLarge(f"The PDF has {page_count:,} pages; the limit is {MAX_PAGES:,}.")
 
@@ -27,9 +28,22 @@ def convert_pdf(source: Source) -> Conversion:
                     scan = _scan(pdf, page, source) if needs_ocr(pdf, page) else None
                     document.add_page(page.number, page.sheets, scan, page.label)
                     source.heartbeat()
-    except (ParseError, pdfium.PdfiumError) as error:
+    except ParseError as error:
         raise UnreadableFile(DAMAGED) from error
-    return document.conversion("application/pdf", declared_title)
+    conversion = document.conversion("application/pdf", declared_title)
+    conversion.warnings.extend(unread_parts)
+    return conversion
+
+
+def _unread_parts(pdf: pdfium.PdfDocument) -> list[str]:
+    warnings = []
+    if pdf.get_formtype() == pdfium.raw.FORMTYPE_XFA_FULL:
+        warnings.append(
+            "The PDF is a dynamic (XFA) form, which is not read. Print it to a new PDF."
+        )
+    if names := [pdf.get_attachment(at).get_name() for at in range(pdf.count_attachments())]:
+        warnings.append(f"Files attached to the PDF are not read: {', '.join(names)}.")
+    return warnings
 
 
 def _scan(pdf: pdfium.PdfDocument, page: TypedPage, source: Source) -> Scan:

@@ -23,10 +23,11 @@ _MIN_OCR_PIXELS = 4_000_000
 _LETTER_SEGMENTS = 100  # fewer strokes than this cannot spell a line
 _STAMP_LINES = 10
 # Shares of the page.
+_STAMP = 0.015
 _SPARSE_TEXT = 0.08
-_BARE_STRETCH = 0.15
+_BARE_STRETCH = 0.1
 _LOGO = 0.012
-_LARGE_PICTURE = 0.1
+_FIGURE = 0.05
 _SCAN = 0.6
 _LINES_OF_WORDS = 0.04
 
@@ -44,7 +45,10 @@ def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
             ) from error
         raise UnreadableFile(DAMAGED) from error
     with closing(document):
-        yield document
+        try:
+            yield document
+        except pdfium.PdfiumError as error:
+            raise UnreadableFile(DAMAGED) from error
 
 
 def render(document: pdfium.PdfDocument, number: int, pixels: float, mode: str) -> "Image.Image":
@@ -64,17 +68,20 @@ def needs_ocr(document: pdfium.PdfDocument, page: TypedPage) -> bool:
         return False
     area = page.width * page.height
     pictured, outlined = _artwork(document, page.number)
-    if not outlined and pictured <= (_LARGE_PICTURE if page.boxes else _LOGO) * area:
+    pictured, typed = pictured / area, _area(page.boxes) / area
+    if not outlined and pictured < (_FIGURE if page.boxes else _LOGO):
         return False
 
     from pincite.ingest.convert.ocr import ink
 
     picture = _without_text(document, page, ink.LOOK_PIXELS)
-    if not page.boxes:
+    if not page.boxes or (pictured > _SCAN and typed < _STAMP):
         return ink.has_marks(picture)
-    # On a scan with a typed stamp one line is worth reading; a typed page's charts are not.
-    scanned = pictured > _SCAN * area and _area(page.boxes) < _SPARSE_TEXT * area
-    return ink.lines_share(picture) > (0 if scanned else _LINES_OF_WORDS)
+    if pictured > _SCAN and typed < _SPARSE_TEXT:
+        return ink.lines_share(picture) > 0
+    # On a typed page, a picture is read if it is mostly words. A chart is not worth the wait.
+    enough = min(_LINES_OF_WORDS, pictured / 4) if pictured >= _FIGURE else _LINES_OF_WORDS
+    return ink.lines_share(picture) > enough
 
 
 def picture_for_ocr(document: pdfium.PdfDocument, page: TypedPage) -> "Image.Image":

@@ -70,23 +70,27 @@ def _parser(**options: Any) -> LiteParse:
 
 
 def _set_upright(path: Path, pages: list[TypedPage]) -> list[TypedPage]:
-    """Parses upside-down pages again the right way up, or their words would be shuffled."""
-    turned = [page.number for page in pages if _main_angle(page) == 180]
-    if not turned:
+    """Parses turned pages again the right way up, or their words would be cut and shuffled."""
+    turns = {page.number: angle for page in pages if (angle := _main_angle(page)) > 0}
+    if not turns:
         return pages
     parser = _parser(
-        target_pages=",".join(map(str, turned)),
-        page_orientation_corrections=[(number, 180) for number in turned],
+        target_pages=",".join(map(str, turns)), page_orientation_corrections=list(turns.items())
     )
     sheets = {
-        page.page_num: {(at + 180) % 360: sheet for at, sheet in _typed_page(page).sheets.items()}
+        page.page_num: {
+            (angle + turns[page.page_num]) % 360: sheet
+            for angle, sheet in _typed_page(page).sheets.items()
+        }
         for page in parser.parse(path.read_bytes()).pages
     }
     return [replace(page, sheets=sheets.get(page.number, page.sheets)) for page in pages]
 
 
 def _main_angle(page: TypedPage) -> int:
-    return max(page.sheets, key=lambda angle: len(page.sheets[angle].spans), default=0)
+    if len(page.sheets) < 2:
+        return next(iter(page.sheets), 0)
+    return max(page.sheets, key=lambda angle: page.sheets[angle].characters)
 
 
 def angle_of(item: TextItem) -> int:

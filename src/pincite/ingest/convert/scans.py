@@ -52,15 +52,15 @@ def read_scan(image: "Image.Image", width: float, heartbeat: Callable[[], None])
     return Scan(_sheets(reading, image.size, width / image.width), stored, reading.incomplete)
 
 
-def unread_warnings(scans: dict[int, Scan]) -> list[str]:
+def unread_warnings(incomplete: list[int], pages: list[str]) -> list[str]:
     """Names the pages that OCR could not read, or not all of."""
     advice = (
         "The scan may be unclear or handwritten, or in a script that needs Tesseract (Cyrillic, "
         "Arabic, Korean, Thai, Devanagari and others): install it with the language's data, "
         "such as the packages tesseract-ocr and tesseract-ocr-rus, then add the file again."
     )
-    unread = [number for number, scan in scans.items() if scan.incomplete and not scan.stored]
-    partly = [number for number, scan in scans.items() if scan.incomplete and scan.stored]
+    unread = [number for number in incomplete if not pages[number - 1]]
+    partly = [number for number in incomplete if pages[number - 1]]
     return [
         f"{subject} {name_pages(numbers)} could not be read. {advice}"
         for subject, numbers in (("The text on", unread), ("Some of the text on", partly))

@@ -33,6 +33,10 @@ class Sheet:
     level: list[Rule] = field(default_factory=list)
     upright: list[Rule] = field(default_factory=list)
 
+    @property
+    def characters(self) -> int:
+        return sum(len(span.text) for span in self.spans)
+
 
 def read_blocks(sheet: Sheet) -> list[Block]:
     mirrored = _reads_leftward(sheet.spans)

@@ -1,5 +1,6 @@
 """Reading a whole picture: which way up it is, and which engine can read its script."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import median
@@ -7,7 +8,7 @@ from statistics import median
 import numpy as np
 from PIL import Image
 
-from pincite.ingest.convert.ocr import tesseract
+from pincite.ingest.convert.ocr import ink, tesseract
 from pincite.ingest.convert.ocr.detection import Strip, cut_out, find_strips, join_overlapping
 from pincite.ingest.convert.ocr.models import Grey
 from pincite.ingest.convert.ocr.recognition import Line, recognize
@@ -15,7 +16,11 @@ from pincite.ingest.convert.ocr.recognition import Line, recognize
 _SAMPLES = 5
 _ELONGATED = 2.5  # a shorter strip shows no direction of its own
 _WORDS_LENGTH = 4  # heights: a shorter strip may be a logo or a smudge
+_SIGNATURE_LENGTH = 8  # heights
+_UNREAD_SHARE = 0.02
 _FOREIGN_SHARE = 0.25
+_UNSURE_SHARE = 0.6
+_SURE = 0.9
 _MIN_TESSERACT_CONFIDENCE = 0.45
 
 
@@ -32,7 +37,7 @@ def read_picture(image: Image.Image, heartbeat: Callable[[], None]) -> Reading:
     picture = np.asarray(image)
     strips = find_strips(picture, heartbeat)
     if not strips:
-        return Reading([], 0, incomplete=False)
+        return Reading([], 0, _shows_lines(image))
     strips, angle = _directed(picture, strips)
     strips = join_overlapping(strips)
     lines = []
@@ -40,10 +45,9 @@ def read_picture(image: Image.Image, heartbeat: Callable[[], None]) -> Reading:
         lines.append(_read_strip(picture, strip))
         heartbeat()
 
-    half_known = [strip for strip, line in lines if line.half_known]
-    doubtful = [strip for strip, line in lines if not line.sound or line.half_known]
-    foreign = _length(doubtful) > _FOREIGN_SHARE * _length(strips)
-    trusted = [_is_trusted(line, foreign, foreign and bool(half_known)) for _, line in lines]
+    foreign = _is_foreign(lines)
+    half_known = foreign and any(line.half_known for _, line in lines)
+    trusted = [_is_trusted(line, foreign, half_known) for _, line in lines]
     kept = [found for found, trust in zip(lines, trusted, strict=True) if trust]
     unread = [strip for (strip, _), trust in zip(lines, trusted, strict=True) if not trust]
 
@@ -59,7 +63,15 @@ def read_picture(image: Image.Image, heartbeat: Callable[[], None]) -> Reading:
         )
         kept += [found for found in second if found[1].confidence >= _MIN_TESSERACT_CONFIDENCE]
         unread = [strip for strip, line in second if line.confidence < _MIN_TESSERACT_CONFIDENCE]
-    return Reading(kept, angle, incomplete=any(map(_holds_words, unread)))
+    missed = sum(strip.length / strip.height for strip in unread if _holds_words(strip))
+    incomplete = missed > _SIGNATURE_LENGTH or (not kept and (missed > 0 or _shows_lines(image)))
+    return Reading(kept, angle, incomplete)
+
+
+def _shows_lines(image: Image.Image) -> bool:
+    """Writing too blurred for OCR to find still looks like writing."""
+    factor = max(round(math.sqrt(image.width * image.height / ink.LOOK_PIXELS)), 1)
+    return ink.lines_share(image.reduce(factor)) > _UNREAD_SHARE
 
 
 def _directed(picture: Grey, strips: list[Strip]) -> tuple[list[Strip], float]:
@@ -92,12 +104,20 @@ def _read_strip(picture: Grey, strip: Strip) -> tuple[Strip, Line]:
     return max(readings, key=lambda reading: reading[1].merit * (1.5 if reading[0] == strip else 1))
 
 
+def _is_foreign(lines: list[tuple[Strip, Line]]) -> bool:
+    """Whether much of the page is in a script that the bundled model lacks, or past reading."""
+    whole = _length([strip for strip, _ in lines])
+    foreign = _length([strip for strip, line in lines if line.foreign])
+    unsure = _length([strip for strip, line in lines if line.confidence < _SURE])
+    return foreign > _FOREIGN_SHARE * whole or unsure > _UNSURE_SHARE * whole
+
+
 def _is_trusted(line: Line, foreign: bool, half_known: bool) -> bool:
     """Among lines of an unknown script, letters that look Latin may not be."""
     if not foreign:
         return line.sound
     flawless = line.confidence > 0.97 and line.skipped < 0.01 and len(line.text) >= 12
-    return flawless and (line.text.isascii() or not half_known)
+    return flawless and not line.half_known and (line.text.isascii() or not half_known)
 
 
 def _holds_words(strip: Strip) -> bool:

@@ -20,8 +20,11 @@ _CELL_GAP = 80
 
 _MIN_CONFIDENCE = 0.7
 _MAX_SKIPPED = 0.2
-# The model knows only part of the Greek and Vietnamese alphabets.
-_HALF_KNOWN = re.compile("[α-ωΑ-Ω]{3}|[ươƯƠ]")
+# The model knows only part of the Greek and Vietnamese alphabets, and gives Cyrillic capitals
+# as the Latin and Greek ones that they resemble.
+_HALF_KNOWN = re.compile(
+    r"[α-ωΑ-Ω]{3}|[ươƯƠ]|[A-Za-z]{2}[ΓΛΠΦαλπ]|[ΓΛΠΦ][A-Za-z]{2}|^[ABCEHKMOPTXY ]{16,}$"
+)
 _DEGREES = re.compile("°?([℉℃])")
 
 
@@ -49,6 +52,10 @@ class Line:
     @property
     def half_known(self) -> bool:
         return _HALF_KNOWN.search(self.text) is not None
+
+    @property
+    def foreign(self) -> bool:
+        return self.half_known or self.skipped > _MAX_SKIPPED / 2
 
     @property
     def sound(self) -> bool:

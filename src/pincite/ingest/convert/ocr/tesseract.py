@@ -47,7 +47,11 @@ def choose_languages(samples: list[Grey], heartbeat: Callable[[], None]) -> tupl
 def read_lines(lines: list[Grey], languages: str, heartbeat: Callable[[], None]) -> list[Line]:
     read = []
     for start in range(0, len(lines), _LINES_PER_CALL):
-        read += _read_together(lines[start : start + _LINES_PER_CALL], languages)
+        some = lines[start : start + _LINES_PER_CALL]
+        try:
+            read += _read_together(some, languages)
+        except subprocess.SubprocessError:
+            read += [Line([], 0)] * len(some)  # the page is then named as unread
         heartbeat()
     return read
 

@@ -1,7 +1,7 @@
 """How the text on a page becomes headings, paragraphs, lists and tables."""
 
 import re
-from collections import Counter
+import unicodedata
 
 import pypdfium2 as pdfium
 import pytest
@@ -45,6 +45,12 @@ def test_headings_paragraphs_and_lists_come_without_emphasis_marks(tmp_path):
     ]
 
 
+def test_a_heading_on_two_lines_is_one_heading(tmp_path):
+    page = page_of(tmp_path, text("Maintenance Plan", "North Depot", size=22), text(*LEFT, y=500))
+
+    assert page.split("\n\n") == ["# Maintenance Plan North Depot", " ".join(LEFT)]
+
+
 def test_columns_are_read_one_after_the_other_between_header_and_footer(tmp_path):
     page = page_of(
         tmp_path,
@@ -60,6 +66,12 @@ def test_columns_are_read_one_after_the_other_between_header_and_footer(tmp_path
         " ".join(LEFT + RIGHT),
         "Printed in Leeds",
     ]
+
+
+def test_a_one_letter_word_at_the_start_of_a_line_is_no_bullet(tmp_path):
+    lines = ["O contrato pode ser terminado quando", "o inquilino avisar o senhorio."]
+
+    assert page_of(tmp_path, text(*lines)) == " ".join(lines)
 
 
 def test_a_hyphen_at_the_end_of_a_line_is_kept_only_in_a_compound(tmp_path):
@@ -210,9 +222,7 @@ def test_a_page_that_reads_leftward_starts_with_its_right_column():
 
 
 PLACES = st.tuples(st.integers(0, 12), st.integers(0, 30), st.integers(1, 8), st.integers(8, 14))
-WORDS = st.sampled_from(
-    ["7", "2024", "$", "•", "(5)", "1.", "Sales", "and so the line runs on and"]
-)
+WORDS = st.sampled_from(["{}", "({})", "$", "•", "1.", "Sales {}", "and so line {} runs on and on"])
 RULES = st.lists(
     st.builds(Rule, st.integers(0, 10).map(lambda n: n * 40), st.just(0), st.integers(50, 500))
 )
@@ -222,11 +232,11 @@ RULES = st.lists(
 @given(st.lists(st.tuples(WORDS, PLACES), min_size=1, max_size=40), RULES, RULES)
 def test_no_word_is_lost_however_the_page_is_arranged(pieces, level, upright):
     spans = [
-        Span(word, x * 40, y * 7, x * 40 + width * 18, y * 7 + size, size)
-        for word, (x, y, width, size) in pieces
+        Span(word.format(serial), x * 40, y * 7, x * 40 + width * 18, y * 7 + size, size)
+        for serial, (word, (x, y, width, size)) in enumerate(pieces, 100)
     ]
-    given_letters = Counter(filter(str.isalnum, "".join(span.text for span in spans)))
 
     markdown = to_markdown(read_blocks(Sheet(spans, 300, level, upright)), 10)
 
-    assert not given_letters - Counter(markdown.translate(str.maketrans("⁰²⁴⁷", "0247")))
+    serials = re.findall(r"\d{3}", " ".join(span.text for span in spans))
+    assert [n for n in serials if n not in unicodedata.normalize("NFKC", markdown)] == []

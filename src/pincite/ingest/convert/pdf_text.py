@@ -104,7 +104,7 @@ def _typed_page(page: ParsedPage) -> TypedPage:
     spans: dict[int, list[Span]] = defaultdict(list)
     boxes = []
     for item in [] if garbled else [*page.text_items, *_text_boxes(page)]:
-        if text := _clean(item.text):
+        if text := "◦" if _is_hollow_bullet(item) else _clean(item.text):
             box = (item.x, item.y, item.x + item.width, item.y + item.height)
             boxes.append(box)
             angle = angle_of(item) if item.rotation else 0
@@ -128,6 +128,11 @@ def _typed_page(page: ParsedPage) -> TypedPage:
 def _is_garbled(page: ParsedPage) -> bool:
     words = "".join(item.text for item in page.text_items if len(item.text) > 3)
     return not words.isprintable() and len(_UNMAPPED.findall(words)) > max(0.1 * len(words), 5)
+
+
+def _is_hollow_bullet(item: TextItem) -> bool:
+    """Word draws its second-level bullets as a letter."""
+    return item.text == "o" and "Courier" in (item.font_name or "")
 
 
 def _clean(text: str) -> str:

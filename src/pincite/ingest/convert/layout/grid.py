@@ -66,19 +66,24 @@ def _places_of_names(row: Row, columns: list[Column], below: list[str]) -> list[
     shares = [list(range(1 + at * members, 1 + (at + 1) * members)) for at in range(groups)]
     repeated = groups > 1 and any(below[1:]) and below[1:] == below[1 : 1 + members] * groups
     centred = all(
-        _stands_over(cell, columns, share, any(below))
+        _stands_over(cell, columns, share, named=any(below), repeated=repeated)
         for cell, share in zip(row[corner:], shares, strict=True)
     )
-    return places[:corner] + shares if repeated or centred else places
+    return places[:corner] + shares if centred else places
 
 
-def _stands_over(cell: Span, columns: list[Column], share: list[int], named: bool) -> bool:
+def _stands_over(
+    cell: Span, columns: list[Column], share: list[int], *, named: bool, repeated: bool
+) -> bool:
+    """`named`: the columns have names already. `repeated`: each group has the same ones."""
     left, right = columns[share[0]].left, columns[share[-1]].right
     pitch = (right - left) / len(share)
+    if repeated and len(share) < 4:
+        return True
     if abs(cell.centre - (left + right) / 2) > 0.55 * pitch:
         return False
     own = covered(cell, columns)
-    if not named or len(own) != 1:
+    if repeated or not named or len(own) != 1:
         return True
     # A heading that is flush with one column, or centred on it alone, is that column's.
     column = columns[own[0]]

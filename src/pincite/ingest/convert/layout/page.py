@@ -1,10 +1,11 @@
 """A page's spans to blocks in reading order, and those to Markdown."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from pincite.ingest.convert import markup
 from pincite.ingest.convert.layout.columns import regions_of
-from pincite.ingest.convert.layout.prose import BULLET, Block, add_blocks
+from pincite.ingest.convert.layout.prose import BULLET, Block, add_blocks, run_on
 from pincite.ingest.convert.layout.ruled_tables import with_ruled_tables
 from pincite.ingest.convert.layout.rules import Rule
 from pincite.ingest.convert.layout.spans import (
@@ -20,6 +21,7 @@ from pincite.ingest.convert.layout.spans import (
 from pincite.ingest.convert.layout.tables import lines_and_tables
 
 _MARGIN = 0.13  # of the page's height
+_MEANINGFUL_MARKS = "*□✓✔"
 _MAX_HEADING_CHARACTERS = 160
 _HEADING_SIZES = (1.6, 1.3, 1.12)  # of levels 1 to 3, against the body text
 
@@ -59,14 +61,15 @@ def read_blocks(sheet: Sheet) -> list[Block]:
 def to_markdown(blocks: list[Block], body_size: float) -> str:
     parts = []
     in_list = False
-    for block in blocks:
+    for block in _with_whole_titles(blocks, body_size):
         bullet = BULLET.match(block.text)
         parts.append("\n" if bullet and in_list else "\n\n")
         if block.table:
             parts.append(_pipe_table(block.table))
         elif bullet:
-            parts.append(f"- {block.text[bullet.end() :]}".rstrip())
-        elif level := heading_level(block, body_size):
+            start = 0 if block.text[0] in _MEANINGFUL_MARKS else bullet.end()
+            parts.append(f"- {block.text[start:]}".rstrip())
+        elif level := _heading_level(block, body_size):
             parts.append(markup.heading(block.text, level))
         else:
             parts.append(markup.paragraph(block.text) if block.text[0] in "#|`~" else block.text)
@@ -74,7 +77,19 @@ def to_markdown(blocks: list[Block], body_size: float) -> str:
     return "".join(parts[1:])
 
 
-def heading_level(block: Block, body_size: float) -> int | None:
+def _with_whole_titles(blocks: list[Block], body_size: float) -> list[Block]:
+    """The lines of a large heading are often too short to have been taken for a paragraph."""
+    whole = blocks[:1]
+    for before, block in pairwise(blocks):
+        large = block.size >= _HEADING_SIZES[1] * body_size and block.size == before.size
+        if large and block.close and all(_heading_level(b, body_size) for b in (before, block)):
+            whole[-1] = replace(whole[-1], text=run_on(whole[-1].text, block.text))
+        else:
+            whole.append(block)
+    return whole
+
+
+def _heading_level(block: Block, body_size: float) -> int | None:
     text, scale = block.text, block.size / body_size
     if len(text) > _MAX_HEADING_CHARACTERS or block.lines > 3 or block.table:
         return None

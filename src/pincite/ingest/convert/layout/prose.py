@@ -7,7 +7,7 @@ from itertools import pairwise
 from pincite.ingest.convert.layout.hyphens import LINE_END_HYPHEN
 from pincite.ingest.convert.layout.spans import BULLETS, UNSPACED, Span
 
-BULLET = re.compile(rf"[{BULLETS}] ?|[*o-] (?=\S)")
+BULLET = re.compile(rf"[{BULLETS}] ?|[*-] (?=\S)")
 
 _NUMBERED = re.compile(r"(\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,4})[.)]|\[\d+\]|\d+(\.\d+)+\.?) ")
 _SENTENCE_END = re.compile(r"([.!?:;。！？：؟][\"')\]”’]*[⁰-⁹¹²³]*|[a-z]\.\d{1,2})$")

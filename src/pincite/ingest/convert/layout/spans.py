@@ -14,12 +14,12 @@ YEAR = re.compile(r"(19|20)\d\d(\W{0,2}\w\)?)?")
 _CURRENCY = "$€£¥₹₩"
 _FIGURE = re.compile(rf"[-+−~<>±(\[{_CURRENCY} ]*(\.?\d[\d.,' ]*|-+)[%)\]x* ]*(\(\w\)|[⁰-⁹¹²³]+)?")
 _AMOUNT = rf"[{_CURRENCY}]? ?(\(?-?\d{{1,3}}(,\d{{3}})*(\.\d+)?\)?|-)( ?%)?"
-_FIGURE_OR_SIGN = re.compile(rf"(?! ){_AMOUNT}|[{_CURRENCY}]")
+_FIGURE_OR_SIGN = re.compile(rf"(?! ){_AMOUNT}|[{_CURRENCY})%]")
 # Bare digits are left whole: a space may group their thousands.
 _FIGURES = re.compile(
-    rf"(?=.*[,.({_CURRENCY}])(?!.*\d \d{{3}}(?!,))({_AMOUNT} )+({_AMOUNT}|[{_CURRENCY}])"
+    rf"(?=.*[,.({_CURRENCY}])(?!.*\d \d{{3}}(?!,))(({_AMOUNT}|[)%]) )+({_AMOUNT}|[{_CURRENCY}])"
 )
-_MARKER = re.compile(rf"[{BULLETS}☐☒☑*o-]|\(?(\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d+\]")
+_MARKER = re.compile(rf"[{BULLETS}☐☒☑*-]|\(?(\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d+\]")
 _RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -179,7 +179,7 @@ def _text_of(group: Row, mirrored: bool) -> str:
         else:
             turns = _is_leftward(before.text[-1]) != _is_leftward(span.text[0])
             gap = (span.left - before.right) / min(before.size, span.size)
-            spaced = gap > _WORD_GAP or gap < -1
+            spaced = (gap > _WORD_GAP or gap < -1) and span.text not in (")", ")%")
             after_note = text[-1] in "⁰¹²³⁴⁵⁶⁷⁸⁹" and span.text[0].isalpha()
             text += f" {span.text}" if spaced or turns or after_note else span.text
         reversed_from = len(text) - len(span.text) if against else None

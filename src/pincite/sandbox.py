@@ -5,8 +5,11 @@ Native parsers can crash, and bulk work must not slow answers down. Both stay ou
 
 import os
 import pickle
+import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -102,12 +105,15 @@ class Sandbox:
 
 class _Child:
     def __init__(self, niceness: int) -> None:
+        self._scratch = tempfile.mkdtemp(prefix="pincite-")  # so that a kill leaves no text behind
+        main = f"from {__name__} import serve; serve({niceness}, {self._scratch!a})"
         # -P: a stray .py file among the user's documents must not be imported.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import {__name__} as s; s.serve({niceness})"],
+            [sys.executable, "-P", "-c", main],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            env=os.environ | {"TMPDIR": self._scratch},
         )
         self.replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -131,6 +137,7 @@ class _Child:
                     helper.kill()
             self.process.kill()
         self.process.wait()
+        shutil.rmtree(self._scratch, ignore_errors=True)
         with suppress(BrokenPipeError):
             self.process.stdin.close()
 
@@ -146,10 +153,8 @@ def heartbeat() -> None:
     _tell_parent("heartbeat", None)
 
 
-def serve(niceness: int) -> None:
+def serve(niceness: int, scratch: str) -> None:
     """The subprocess's main loop."""
-    import signal
-
     global _to_parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     _to_parent = os.fdopen(os.dup(1), "wb")
@@ -161,8 +166,9 @@ def serve(niceness: int) -> None:
     def listen() -> None:
         try:
             _relay(sys.stdin.buffer, requests)
-        finally:
-            os._exit(1)  # the parent is gone, even if by kill -9
+        finally:  # the parent is gone, even if by kill -9
+            shutil.rmtree(scratch, ignore_errors=True)
+            os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
     while True:

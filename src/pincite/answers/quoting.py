@@ -10,7 +10,10 @@ from pincite.search.hits import Hit
 from pincite.search.scope import Scope
 from pincite.search.searcher import Found, Searcher
 
-_THRESHOLD = -3.0  # the reranker's logit from which a text is taken to answer
+# The evidence from which a text is taken to answer. The multilingual reranker is less strict.
+_THRESHOLD_ENGLISH = -2.0
+_THRESHOLD_OTHER = -1.5
+_COVERAGE_EVIDENCE = 4.0
 _HOPELESS = -9.0
 _PASSAGES = 3
 _PASSAGE_GAP = 0.1  # a passage scoring further below the best is not looked into
@@ -41,6 +44,11 @@ class Candidate:
         prior = _PASSAGE_WEIGHT * self.hit.score + _COVERAGE_WEIGHT * self.coverage
         return self.logit + prior - _LABEL_PENALTY * is_label
 
+    def answers(self, threshold: float) -> bool:
+        evidence = (self.logit + (self.hit.logit or 0)) / 2 + _COVERAGE_EVIDENCE * self.coverage
+        # The reranker underrates bare keywords and codes, so holding all of them is enough.
+        return evidence >= threshold or self.coverage > 0.999
+
     def to_quote(self) -> Quote:
         passage = self.hit.passage
         pages = passage.pages_of(self.unit.start, self.unit.end)
@@ -61,12 +69,13 @@ def choose_quotes(searcher: Searcher, found: Found) -> list[Candidate]:
         return []
     hits = [candidate.hit for candidate in candidates]
     texts = [
-        model_input.unit_for_reranker(c.hit.document_name, c.hit.passage, c.unit)
+        model_input.unit_for_reranker(c.hit.document_name, c.hit.passage, c.unit, found.terms)
         for c in candidates
     ]
     for candidate, logit in zip(candidates, searcher.judge(found, texts, hits), strict=True):
         candidate.logit = logit
-    ranked = sorted(filter(_answers, candidates), key=lambda candidate: -candidate.merit)
+    threshold = _THRESHOLD_ENGLISH if found.all_english(hits) else _THRESHOLD_OTHER
+    ranked = sorted((c for c in candidates if c.answers(threshold)), key=lambda c: -c.merit)
     if not ranked:
         return []
     best = ranked[0]
@@ -94,7 +103,7 @@ def _candidates(found: Found) -> list[Candidate]:
             coverage = sum(weights.get(term, 0) for term in set(held)) / (
                 sum(weights.values()) or 1
             )
-            if (hit.logit or 0) > _HOPELESS or coverage > 0.3:
+            if hit is hits[0] or (hit.logit or 0) > _HOPELESS or coverage > 0.3:
                 candidates.append(Candidate(hit, unit, coverage))
 
     def promise(candidate: Candidate) -> float:
@@ -110,12 +119,6 @@ def _names_the_same(found: Found, hit: Hit) -> bool:
     """A document that never mentions the year or code asked about cannot answer for it."""
     own = Scope(document_ids=frozenset([hit.document_id]))
     return all(found.keywords.search([term], own, 1) for term in analysis.identifiers(found.query))
-
-
-def _answers(candidate: Candidate) -> bool:
-    # The reranker underrates bare keywords and codes, so holding all of them also counts.
-    best_logit = max(candidate.logit, candidate.hit.logit or _HOPELESS)
-    return best_logit >= _THRESHOLD or candidate.coverage > 0.999
 
 
 def _adds_to(chosen: list[Candidate], other: Candidate) -> bool:

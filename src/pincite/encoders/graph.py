@@ -119,13 +119,12 @@ class _Builder:
         return self._node("Add", product, self._constant(self._tensor(f"{name}.bias")))
 
     def _normalize(self, name: str, source: str, residual: str) -> str:
+        # The fused SkipLayerNormalization is not vectorised, and would take a third of the time.
         return self._node(
-            "SkipLayerNormalization",
-            source,
-            residual,
+            "LayerNormalization",
+            self._node("Add", source, residual),
             self._constant(self._tensor(f"{name}.weight")),
             self._constant(self._tensor(f"{name}.bias")),
-            domain=_CONTRIB,
             epsilon=self._config["layer_norm_eps"],
         )
 

@@ -34,7 +34,7 @@ def prepare_model(name: str, reranks: bool, target: Path, bridge_to: Path | None
 
     from pincite.encoders.graph import Head, build_graph
 
-    source = Path(name) if Path(name).is_dir() else _download(name)
+    source = Path(name) if Path(name).is_dir() else download_checkpoint(name)
     try:
         config = json.loads((source / "config.json").read_bytes())
         head: Head = "score" if reranks else "first" if _pools_first_token(source) else "mean"
@@ -53,7 +53,7 @@ def prepare_model(name: str, reranks: bool, target: Path, bridge_to: Path | None
         _fit_bridge(target, bridge_to)
 
 
-def _download(name: str) -> Path:
+def download_checkpoint(name: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:

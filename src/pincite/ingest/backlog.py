@@ -15,7 +15,7 @@ from pincite.schema import now
 from pincite.storage.database import Database
 from pincite.storage.tables import Stage, Status, documents, passages, revisions, vectors
 
-_BATCH = 256
+_BATCH = 512
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def index_terms(text: str, language: str) -> list[str]:
 
 def query_terms(query: str, language: str, text_languages: Collection[str]) -> list[str]:
     """Each word in the form that it has in each language of the texts searched."""
-    tokens = [token for token in _tokens(query) if _terms(token, language)]
+    tokens = [token for token in _tokens(query) if not is_stop_word(token, language)]
     return list(
         dict.fromkeys(
             term for token in tokens for of in text_languages for term in _terms(token, of)

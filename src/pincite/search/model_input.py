@@ -1,12 +1,15 @@
 """What the models are given to read."""
 
 import re
+from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from pincite.documents.passage import Kind, Passage, Unit, cells, plain
-from pincite.search.analysis import is_stop_word
+from pincite.encoders.languages import ENGLISH
+from pincite.search.analysis import index_terms, is_stop_word
 
 _NUMBERS = re.compile(r"(?<!\S)[\W\d_]+(?!\S)")
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _TITLE_LENGTH = 100
 _CONTEXT_LENGTH = 240
 
@@ -27,31 +30,37 @@ def for_embedder(passage: Passage) -> str:
         text = f"{heading}. {text}"
     if passage.header:
         text = f"{passage.context()[-_CONTEXT_LENGTH:]} {text}"
-    words = _NUMBERS.sub("", text).split()
-    if passage.header or passage.language == "en":
-        words = [w for w in dict.fromkeys(words) if not is_stop_word(w, passage.language)]
-    return " ".join(words) or text
+    if passage.language != ENGLISH:  # the multilingual model needs its sentences whole
+        return _NUMBERS.sub("", text).strip() or text
+    words = dict.fromkeys(_WORD.findall(text.lower()))
+    return " ".join(word for word in words if not is_stop_word(word, ENGLISH)) or text
 
 
-def for_reranker(name: str, passage: Passage) -> str:
-    return _under(name, passage.context(), plain(passage.text))
+def for_reranker(name: str, passage: Passage, asked: Collection[str]) -> str:
+    """`asked` holds the query's terms."""
+    return _under([_if_asked(name, passage, asked), passage.context()], plain(passage.text))
 
 
-def unit_for_reranker(name: str, passage: Passage, unit: Unit) -> str:
+def unit_for_reranker(name: str, passage: Passage, unit: Unit, asked: Collection[str]) -> str:
     text = passage.text[unit.start : unit.end]
+    name = _if_asked(name, passage, asked)
     heading = passage.heading.rsplit("\n", 1)[-1]
     if unit.kind != Kind.ROW:
-        return _under(name, heading, plain(text))
+        return _under([name, _if_asked(heading, passage, asked)], plain(text))
     caption = plain(passage.caption) or heading
     names, values = cells(passage.header.rsplit("\n", 1)[-1]), cells(text)
     if len(names) != len(values):
-        return _under(name, f"{caption} {plain(passage.header)}", plain(text))
-    pairs = (
-        f"{plain(n)}: {plain(v)}".lstrip(": ") for n, v in zip(names, values, strict=True) if v
-    )
-    return _under(name, caption, ", ".join(pairs))
+        return _under([name, caption, plain(passage.header)], plain(text))
+    filled = [(plain(n), plain(value)) for n, value in zip(names, values, strict=True) if value]
+    return _under([name, caption], ", ".join(": ".join(filter(None, pair)) for pair in filled))
 
 
-def _under(name: str, context: str, text: str) -> str:
-    context = context.strip()[-_CONTEXT_LENGTH:]
-    return f"{name}. {context}: {text}" if context and context not in name else f"{name}: {text}"
+def _if_asked(label: str, passage: Passage, asked: Collection[str]) -> str:
+    """A title or heading that the query does not touch only makes the text look off topic."""
+    return label if any(term in asked for term in index_terms(label, passage.language)) else ""
+
+
+def _under(labels: list[str], text: str) -> str:
+    name, *rest = labels
+    context = ". ".join(label for label in rest if label not in name)[-_CONTEXT_LENGTH:]
+    return ": ".join(filter(None, [". ".join(filter(None, [name, context])), text]))

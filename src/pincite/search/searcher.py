@@ -30,8 +30,12 @@ _LANGUAGE_MARGIN = 12  # codes and names alone are not taken for a foreign langu
 class Found:
     query: str
     language: str
+    terms: list[str]
     keywords: KeywordSnapshot
     hits: list[Hit]
+
+    def all_english(self, hits: Sequence[Hit]) -> bool:
+        return {self.language, *(hit.passage.language for hit in hits)} == {ENGLISH}
 
 
 class Searcher:
@@ -72,8 +76,7 @@ class Searcher:
 
     def judge(self, found: Found, texts: Sequence[str], hits: Sequence[Hit]) -> list[float]:
         """Rerank texts taken from `hits`, with one model so that the logits compare."""
-        english = all(language == ENGLISH for language in _languages(found, hits))
-        return self._models.rerank(found.query, texts, english)
+        return self._models.rerank(found.query, texts, found.all_english(hits))
 
     def _match_keywords(
         self, tenant: Tenant, query: str, which: Filter, depth: int
@@ -82,27 +85,29 @@ class Searcher:
             scope = _scope(db, tenant, which)
             position = current_position(db, tenant.org_id)
         keywords = self._indexes.of(tenant.org_id).keywords.snapshot(position.text_change)
-        expected = {ENGLISH, *keywords.languages}
-        language = language_detector(self.settings.cache).detect(query, expected, _LANGUAGE_MARGIN)
+        language = self._language_of(query, keywords.languages)
         terms = analysis.query_terms(query, language, keywords.languages)
         shares = keywords.search(terms, scope, depth) if terms else {}
-        return Found(query, language, keywords, []), scope, position, shares
+        return Found(query, language, terms, keywords, []), scope, position, shares
+
+    def _language_of(self, query: str, text_languages: list[str]) -> str:
+        """A query with no clear signs, such as a code, is taken to be in the documents' language."""
+        expected = [ENGLISH] if ENGLISH in text_languages else text_languages or [ENGLISH]
+        return language_detector(self.settings.cache).detect(query, expected, _LANGUAGE_MARGIN)
 
     def _rerank(self, found: Found) -> None:
         best = found.hits[:RERANKED]
         if not self._models.has(self._models.rerankers[False]):
             # Until the large model is here, foreign documents must not hold up English answers.
-            best = [hit for hit in best if _languages(found, [hit]) == {ENGLISH}] or best
-        texts = [model_input.for_reranker(hit.document_name, hit.passage) for hit in best]
+            best = [hit for hit in best if found.all_english([hit])] or best
+        texts = [
+            model_input.for_reranker(hit.document_name, hit.passage, found.terms) for hit in best
+        ]
         for hit, logit in zip(best, self.judge(found, texts, best), strict=True):
             hit.logit = logit
         for hit in found.hits:
             hit.score = fusion.with_reranker(hit.score, hit.logit)
         found.hits.sort(key=lambda hit: -hit.score)
-
-
-def _languages(found: Found, hits: Sequence[Hit]) -> set[str]:
-    return {found.language, *(hit.passage.language for hit in hits)}
 
 
 def _scope(db: Connection, tenant: Tenant, which: Filter) -> Scope:

@@ -4,13 +4,14 @@ import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pincite.errors import TooLarge
 from pincite.rest.errors import error_response
 from pincite.settings import Settings
 
 MAX_BODY_BYTES = 4 * 2**20
+_TOO_LARGE = f"The request's body is larger than {MAX_BODY_BYTES >> 20} MB"
 _HEADERS = {
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
@@ -48,7 +49,7 @@ class Guard:
             return 403, "Requests from other sites' pages are refused."
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > MAX_BODY_BYTES:
-            return 413, str(_too_large())
+            return 413, f"{_TOO_LARGE}."
         return None
 
 
@@ -61,14 +62,10 @@ def _limited(receive: Receive) -> Receive:
         message = await receive()
         size += len(message.get("body", b""))
         if size > MAX_BODY_BYTES:
-            raise _too_large()
+            raise HTTPException(413, _TOO_LARGE)  # the one kind that body parsers let through
         return message
 
     return receive_within_limit
-
-
-def _too_large() -> TooLarge:
-    return TooLarge(f"The request's body is larger than {MAX_BODY_BYTES >> 20} MB.")
 
 
 def _origin(url: str) -> tuple[str, str, int] | None:

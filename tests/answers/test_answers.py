@@ -1,0 +1,149 @@
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pincite.answers import asking
+from pincite.documents.content import read_text
+from pincite.documents.removal import remove_documents
+from tests.files import pdf
+from tests.library import quotes
+
+
+def best(answer):
+    return answer.sources[0].quotes[0]
+
+
+def test_a_fact_is_quoted_from_the_page_it_cites(shelf):
+    answer = shelf.ask("How much is the deposit?")
+
+    assert answer.answer == "“The deposit is 450 euros.” (lease.pdf, p. 4)"
+    assert [(s.filename, s.pages) for s in answer.sources] == [("lease.pdf", [4])]
+
+
+def test_a_sentence_over_two_pages_cites_both(shelf):
+    quote = best(shelf.ask("How much notice must the tenant give?"))
+
+    words = " ".join(quote.text.split())
+    assert words == "To end the lease, the tenant must give sixty days of notice in writing."
+    assert quote.pages == [4, 5]
+
+
+@pytest.mark.parametrize("corpus", ["sheet", "printed"])
+def test_a_row_comes_whole_with_its_column_names(shelf, corpus):
+    answer = shelf.ask("Who is the supplier of valve V-280?", corpus_ids=[shelf.corpus(corpus)])
+
+    assert quotes(answer) == ["| V-280 | 24 bar | Brunel |"]
+    assert best(answer).header == "| Valve | Pressure | Supplier |"
+    assert best(answer).header in answer.answer
+    assert bool(best(answer).pages) == (corpus == "printed")
+
+
+def test_what_follows_a_colon_or_a_heading_comes_along(shelf):
+    assert quotes(shelf.ask("What is in a puncture kit?"))[1:] == [
+        "- two levers",
+        "- glue",
+        "- patches",
+    ]
+    assert "Wipe the rims with alcohol." in quotes(shelf.ask("How do I stop squeaky brakes?"))
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How long should lentils boil?",
+        "How many ships did the harbour handle in 2019?",
+        "How much does part KV-2071-D cost?",
+    ],
+)
+def test_what_the_documents_do_not_tell_is_declined(shelf, question):
+    answer = shelf.ask(question)
+
+    assert (answer.answered, answer.sources) == (False, [])
+    assert answer.answer == "The documents don't tell."
+
+
+@pytest.mark.parametrize(
+    ("question", "language", "quote"),
+    [
+        ("KV-2071-B", "en", "Part KV-2071-B costs 14 euros."),
+        ("¿Cuándo cierra la piscina?", "es", "The pool closes in October."),
+        ("游泳池什么时候关闭？", "zh", "The pool closes in October."),
+        ("Wann öffnet die Kantine?", "de", "Die Kantine öffnet um zwölf Uhr"),
+        ("How many days of holiday do employees get?", "en", "Alle Beschäftigten erhalten"),
+    ],
+)
+def test_keywords_and_other_languages_need_no_setting(shelf, question, language, quote):
+    answer = shelf.ask(question)
+
+    assert best(answer).text.startswith(quote)
+    assert answer.lang == language
+
+
+def test_a_decline_is_worded_in_the_questions_language(shelf):
+    assert shelf.ask("Wie hoch ist der Mount Everest?").answer == "Die Dokumente sagen dazu nichts."
+
+
+def test_a_printed_page_number_is_given_where_it_differs(library):
+    pages = [f"Nothing happens in part {chr(65 + n)}." for n in range(6)]
+    pages[2] = "The deposit is 450 euros."
+    library.add(
+        {"book.pdf": pdf(*(text + "\n" * 50 + str(41 + n) for n, text in enumerate(pages)))}
+    )
+
+    answer = library.ask("How much is the deposit?")
+
+    assert (best(answer).pages, best(answer).page_labels) == ([3], ["43"])
+    assert answer.answer.endswith("(book.pdf, p. 3, printed 43)")
+
+
+def test_a_delete_during_the_search_is_honoured(library, monkeypatch):
+    doomed = library.add({"lease.txt": "The deposit is 450 euros."})
+    choose = asking.choose_quotes
+
+    def choose_then_delete(searcher, found):
+        chosen = choose(searcher, found)
+        if chosen:
+            remove_documents(library.tenant, doomed)
+        return chosen
+
+    monkeypatch.setattr(asking, "choose_quotes", choose_then_delete)
+
+    assert not library.ask("How much is the deposit?").answered
+
+
+def test_every_quote_is_a_substring_on_the_pages_that_it_cites(library):
+    chance = random.Random(7)
+    things = ["lamp", "rope", "anchor", "barrel", "compass", "sail", "net", "oar", "flag", "bell"]
+    colours = ["red", "green", "blue", "black", "white", "grey"]
+    pairs = [f"{colour} {thing}" for colour in colours for thing in things]
+    chance.shuffle(pairs)
+    files = {}
+    for number in range(3):  # pages end anywhere, also within sentences, and some are blank
+        words = " ".join(
+            f"The {pair} is kept in locker {chance.randrange(900)} on deck {chance.randrange(9)}."
+            for pair in pairs[number::3]
+        ).split()
+        lines = [" ".join(words[start : start + 9]) for start in range(0, len(words), 9)]
+        cuts = sorted(chance.choices(range(len(lines)), k=8))
+        pages = ["\n".join(lines[a:b]) for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
+        files[f"{number}.pdf"] = pdf(*pages)
+    library.add(files)
+
+    @settings(max_examples=60)
+    @given(st.sampled_from(pairs), st.sampled_from(["Where is the {} kept?", "{}", "{} locker"]))
+    def check(pair, form):
+        answer = library.ask(form.format(pair))
+
+        assert answer.answered
+        for source in answer.sources:
+            text = read_text(library.tenant, source.doc_id)
+            for quote in source.quotes:
+                first, last = quote.pages[0], quote.pages[-1]
+                assert quote.text in text.markdown
+                assert quote.text in text.page_range(first, last)
+                assert first == last or quote.text not in text.page_range(first + 1, last)
+                assert first == last or quote.text not in text.page_range(first, last - 1)
+
+    check()

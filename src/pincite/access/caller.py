@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Select, exists, select, true
 
 from pincite.access.scopes import canonical
 from pincite.errors import Forbidden
+from pincite.storage.hints import Mostly
 from pincite.storage.store import Store
 from pincite.storage.tables import corpora, documents, thread_corpora, threads
 
@@ -49,7 +50,7 @@ class Tenant:
         return (
             select(*columns)
             .select_from(documents)
-            .where(documents.c.org_id == self.org_id, documents.c.deleted_at.is_(None))
+            .where(Mostly(documents.c.org_id == self.org_id), documents.c.deleted_at.is_(None))
             .where(self._allowed(documents.c.corpus_id))
         )
 
@@ -58,7 +59,7 @@ class Tenant:
         query = (
             select(*columns)
             .select_from(threads)
-            .where(threads.c.org_id == self.org_id, threads.c.deleted_at.is_(None))
+            .where(Mostly(threads.c.org_id == self.org_id), threads.c.deleted_at.is_(None))
         )
         if self.caller.corpus_ids is None:
             return query
@@ -67,4 +68,4 @@ class Tenant:
 
     def _allowed(self, corpus_id: ColumnElement[UUID]) -> ColumnElement[bool]:
         allowed = self.caller.corpus_ids
-        return true() if allowed is None else corpus_id.in_(allowed)
+        return true() if allowed is None else Mostly(corpus_id.in_(allowed))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, insert, update
 
 from pincite.access.caller import Tenant
 from pincite.documents.changes import record_change
@@ -37,7 +37,8 @@ class Outcome(StrEnum):
 
 
 class StillBeingWritten(PinciteError):
-    """The file changed while it was being read."""
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{readable(path)} changed while it was being read. Add it again.")
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def inspect_file(path: Path, root: Path, max_bytes: int) -> LocalFile:
             return LocalFile(path, subfolder, stamp, size, digest)
         refusal = f"The file is larger than the limit of {max_bytes >> 20} MB. Split it."
     except FileNotFoundError:
-        raise StillBeingWritten(f"{readable(path)} vanished while it was being read.") from None
+        raise StillBeingWritten(path) from None
     except OSError as error:
         refusal = f"The file cannot be opened: {error.strerror}."
     return LocalFile(path, subfolder, stamp, size, refusal=refusal)
@@ -104,12 +105,17 @@ def take_file(
         if known and is_current(known):
             document_id, outcome = known.id, Outcome.UNCHANGED
             _update(db, document_id, source_stamp=file.stamp)
-        elif changed:
-            document_id = known.id if known else _create(db, tenant, corpus_id, file, synced)
-            outcome = Outcome.UPDATED if known else Outcome.ADDED
-            _queue(db, tenant, document_id, revision_id, file)
+        elif not changed:
+            raise StillBeingWritten(file.path)
+        elif known:
+            document_id, outcome = known.id, Outcome.UPDATED
+            _replace(db, known, revision_id, file)
         else:
-            raise StillBeingWritten(f"{readable(file.path)} changed while it was being read.")
+            document_id, outcome = uuid4(), Outcome.ADDED
+            ids = {"id": document_id, "org_id": tenant.org_id, "corpus_id": corpus_id}
+            _create(db, ids | {"synced": synced}, revision_id, file)
+        if outcome is not Outcome.UNCHANGED:
+            _queue(db, tenant, document_id, revision_id, file)
         if tags:
             db.execute(delete(document_tags).where(document_tags.c.document_id == document_id))
             db.execute(
@@ -130,7 +136,7 @@ def follow_rename(tenant: Tenant, corpus_id: UUID, document_id: UUID, file: Loca
 
 def _known(db: Connection, tenant: Tenant, corpus_id: UUID, file: LocalFile) -> Known | None:
     query = (
-        tenant.documents(documents.c.id, documents.c.status, revisions.c.sha256)
+        tenant.documents(*documents.c["id", "status", "live_revision_id"], revisions.c.sha256)
         .join(revisions, revisions.c.id == documents.c.latest_revision_id)
         .where(documents.c.corpus_id == corpus_id)
         .where(documents.c.source_path == os.fsencode(file.path))
@@ -147,36 +153,39 @@ def _store_bytes(tenant: Tenant, revision_id: UUID, file: LocalFile) -> None:
         steady = False
     if not steady:
         blobs.delete(tenant.org_id, revision_id)
-        raise StillBeingWritten(f"{readable(file.path)} changed while it was being read.")
+        raise StillBeingWritten(file.path)
 
 
-def _create(db: Connection, tenant: Tenant, corpus_id: UUID, file: LocalFile, synced: bool) -> UUID:
-    document_id, created = uuid4(), now()
-    row = {
-        "id": document_id,
-        "org_id": tenant.org_id,
-        "corpus_id": corpus_id,
-        "status": Status.PENDING,
-        "synced": synced,
-        "created_at": created,
-        "updated_at": created,
-    }
-    db.execute(insert(documents), row | file.columns())
+def _create(db: Connection, row: dict[str, Any], revision_id: UUID, file: LocalFile) -> None:
+    state = _state(revision_id, file, live_revision_id=None)
+    db.execute(insert(documents), row | file.columns() | state | {"created_at": now()})
     db.execute(
         delete(excluded_files).where(
-            excluded_files.c.corpus_id == corpus_id,
+            excluded_files.c.corpus_id == row["corpus_id"],
             excluded_files.c.path_sha256 == path_digest(os.fsencode(file.path)),
         )
     )
-    return document_id
+
+
+def _replace(db: Connection, known: Known, revision_id: UUID, file: LocalFile) -> None:
+    overtaken = (revisions.c.document_id == known.id) & (revisions.c.id != known.live_revision_id)
+    retire_revisions(db, overtaken)
+    _update(db, known.id, **_state(revision_id, file, known.live_revision_id))
+
+
+def _state(revision_id: UUID, file: LocalFile, live_revision_id: UUID | None) -> dict[str, Any]:
+    return {
+        "latest_revision_id": revision_id,
+        "source_stamp": file.stamp,
+        "status": Status.FAILED if file.refusal else Status.PENDING,
+        "status_message": file.refusal and failure_message(file.refusal, live_revision_id),
+        "updated_at": now(),
+    }
 
 
 def _queue(
     db: Connection, tenant: Tenant, document_id: UUID, revision_id: UUID, file: LocalFile
 ) -> None:
-    live = db.scalar(select(documents.c.live_revision_id).where(documents.c.id == document_id))
-    overtaken = (revisions.c.document_id == document_id) & (revisions.c.id != live)
-    retire_revisions(db, overtaken)
     row = {
         "id": revision_id,
         "org_id": tenant.org_id,
@@ -187,15 +196,6 @@ def _queue(
         "created_at": now(),
     }
     db.execute(insert(revisions), row)
-    _update(
-        db,
-        document_id,
-        latest_revision_id=revision_id,
-        source_stamp=file.stamp,
-        status=Status.FAILED if file.refusal else Status.PENDING,
-        status_message=file.refusal and failure_message(file.refusal, live),
-        updated_at=now(),
-    )
 
 
 def _update(db: Connection, document_id: UUID, **values: Any) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from pincite.documents.changes import record_change
 from pincite.documents.passage import Passage
@@ -15,7 +15,7 @@ from pincite.schema import now
 from pincite.storage.database import Database
 from pincite.storage.tables import Stage, Status, documents, passages, revisions, vectors
 
-_BATCH = 512
+BATCH = 512
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ class Backlog:
             first = self._turns.next(db, waiting)
             if first is None:
                 return None
-            shares, room = [], _BATCH
-            own = waiting.where(revisions.c.org_id == first.org_id).limit(_BATCH)
+            shares, room = [], BATCH
+            own = waiting.where(revisions.c.org_id == first.org_id).limit(BATCH)
             for revision in db.execute(own).all():
                 rows = db.execute(
                     passages.select()
@@ -84,6 +84,11 @@ class Backlog:
                 if not room:
                     break
         return first.org_id, shares
+
+    def others_wait(self, org_id: UUID) -> bool:
+        waiting = exists().where(revisions.c.stage == Stage.EMBED, revisions.c.org_id != org_id)
+        with self._database.read() as db:
+            return bool(db.scalar(select(waiting)))
 
     def store(self, org_id: UUID, shares: list[Share], embedded: list[bytes]) -> None:
         """Keep the vectors, and mark the documents that they complete as READY."""

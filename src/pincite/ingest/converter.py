@@ -1,7 +1,6 @@
 """The first stage of ingestion: from a stored file to text that keywords can find."""
 
 import time
-from collections.abc import Callable
 
 from pincite.errors import PinciteError, Unavailable
 from pincite.ingest.convert.isolated import converter_sandbox
@@ -26,7 +25,6 @@ class Converter:
         queue: Queue,
         stage: Stage,
         vector_space: str,
-        on_progress: Callable[[], None],
     ) -> None:
         self.stage = stage
         self.busy = False
@@ -35,7 +33,6 @@ class Converter:
         self._store = store
         self._queue = queue
         self._space = vector_space
-        self._on_progress = on_progress
         self._job: Job | None = None
         self._renewed = self._worked = 0.0
 
@@ -54,7 +51,6 @@ class Converter:
             raise
         finally:
             self._job, self._worked = None, time.monotonic()
-        self._on_progress()
         return True
 
     def keep_lease(self) -> None:

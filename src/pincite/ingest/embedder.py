@@ -7,7 +7,7 @@ from uuid import UUID
 from pincite.documents.progress import STALLED
 from pincite.encoders.models import ModelPending, Models
 from pincite.errors import PinciteError, Unavailable
-from pincite.ingest.backlog import Backlog, Share
+from pincite.ingest.backlog import BATCH, Backlog, Share
 from pincite.sandbox import Sandbox
 from pincite.search.embedding import embed_passages
 from pincite.search.indexes import Indexes
@@ -63,6 +63,7 @@ class Embedder:
                 self._indexes.of(org_id).keywords.catch_up()  # READY promises both indexes
             self._backlog.store(org_id, shares, embedded)
             self._worked = time.monotonic()
+            return len(passages) == BATCH or self._backlog.others_wait(org_id)
         return True
 
     def _has_models(self, share: Share) -> bool:

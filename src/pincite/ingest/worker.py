@@ -28,7 +28,6 @@ class Worker:
     def __init__(self, settings: Settings, store: Store, models: Models, indexes: Indexes) -> None:
         self._store = store
         self._indexes = indexes
-        self._space = models.vector_space
         self._lock = store.lock("indexing")
         self._queue = Queue(store.db)
         self._backlog = Backlog(store.db, models.vector_space)
@@ -36,13 +35,16 @@ class Worker:
         # Scans have a lane of their own, so that a long one holds up no other file.
         stages = [Stage.CONVERT] * settings.cores + [Stage.OCR]
         self._converters = [
-            Converter(settings, store, self._queue, stage, self._space, self.wake)
-            for stage in stages
+            Converter(settings, store, self._queue, stage, models.vector_space) for stage in stages
         ]
         self._embedder = Embedder(settings, models, indexes, self._backlog, self._cores_taken)
-        self._loops = [Loop("converter", each.step, _POLL_SECONDS) for each in self._converters]
-        self._loops.append(Loop("embedder", self._embedder.step, _POLL_SECONDS))
-        self._loops.append(Loop("keyword index", self._update_keywords, 10 * _POLL_SECONDS))
+        self._lanes = [Loop("converter", each.step, _POLL_SECONDS) for each in self._converters]
+        # These two are never woken, so that many small files share one batch and one commit.
+        self._loops = [
+            *self._lanes,
+            Loop("embedder", self._embedder.step, _POLL_SECONDS / 2),
+            Loop("keyword index", self._update_keywords, _POLL_SECONDS),
+        ]
         self._supervisor = Loop("indexing lock", self._supervise, _POLL_SECONDS)
         self._active = False
 
@@ -71,8 +73,9 @@ class Worker:
         return self._active
 
     def wake(self) -> None:
-        for loop in self._loops:
-            loop.wake()
+        """A file was queued. The last lane takes only scans, which the others pass on."""
+        for lane in self._lanes[:-1]:
+            lane.wake()
 
     def _supervise(self) -> bool:
         if self._active:
@@ -92,14 +95,13 @@ class Worker:
         return False
 
     def _update_keywords(self) -> bool:
-        """Whatever is converted during one commit shares the next."""
         with self._store.db.read() as db:
             positions = db.execute(select(organizations.c.id, organizations.c.text_change)).all()
         behind = [(org, at) for org, at in positions if at != self._indexed.get(org, 0)]
         for org_id, position in behind:
             self._indexes.of(org_id).keywords.catch_up()
             self._indexed[org_id] = position
-        return bool(behind)
+        return False
 
     def _cores_taken(self) -> bool:
         return all(each.busy for each in self._converters if each.stage == Stage.CONVERT)

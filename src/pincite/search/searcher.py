@@ -91,7 +91,7 @@ class Searcher:
         return Found(query, language, terms, keywords, []), scope, position, shares
 
     def _language_of(self, query: str, text_languages: list[str]) -> str:
-        """A query with no clear signs, such as a code, is taken to be in the documents' language."""
+        """A query with no clear signs, such as a code, has the documents' language."""
         expected = [ENGLISH] if ENGLISH in text_languages else text_languages or [ENGLISH]
         return language_detector(self.settings.cache).detect(query, expected, _LANGUAGE_MARGIN)
 

@@ -143,7 +143,7 @@ documents = Table(
     _required("subfolder", Text, default=""),  # below the folder that it was added from
     _required("status", Text),
     Column("status_message", Text),
-    Column("live_revision_id", Uuid),  # the one that is searched and served
+    Column("live_revision_id", Uuid, unique=True),  # the one that is searched and served
     Column("latest_revision_id", Uuid),  # the one that `status` speaks of
     Column("source_path", LargeBinary),
     Column("source_stamp", Text),  # changes whenever the file does

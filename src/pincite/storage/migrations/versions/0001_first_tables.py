@@ -117,6 +117,7 @@ def upgrade() -> None:
             ["org_id"], ["organizations.id"], name=op.f("fk_documents_org_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
+        sa.UniqueConstraint("live_revision_id", name=op.f("uq_documents_live_revision_id")),
     )
     op.create_index(
         op.f("ix_documents_corpus_id_created_at"),

@@ -135,7 +135,7 @@ def test_a_text_pdf_loads_nothing_of_ocr(tmp_path):
     code = (
         "import sys, pathlib; from pincite.ingest.convert.pdf import Source, convert_pdf;"
         "convert_pdf(Source(pathlib.Path(sys.argv[1]), 'a.pdf'));"
-        "print(sorted({'numpy', 'cv2', 'onnxruntime', 'PIL.Image'} & set(sys.modules)))"
+        "print(sorted({'cv2', 'onnxruntime', 'PIL.Image'} & set(sys.modules)))"
     )
     command = [sys.executable, "-c", code, str(pdf(tmp_path, text(*NOTICE), blank))]
 

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable
 
+# An exponent, or the marks of one or more notes: "-3", "2,5", "4–6", "1a", "1)".
+RAISABLE = re.compile(r"[-+−–,]?\d+([-–,./ ]+\d+)*[a-z]?[,)*†]?|[-−–]")
+
 _BLOCK_OPENER = re.compile(r"^(?=#{1,6}(?: |$)|```|~~~|\|)", re.MULTILINE)
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _MADE_UP_NOTICE = re.compile(r"(?s)\A.*(automatically generated|AI-generated content).*")
 _FILE_REFERENCE = re.compile(r"^data:|://|\.(png|jpe?g|gif|svg|bmp|tiff?|[ew]mf)$", re.IGNORECASE)
 
@@ -76,7 +79,7 @@ def picture(description: str) -> str:
 
 def raised(text: str) -> str:
     """Superscript text. Keeps 10² and a figure's footnote mark from reading as 102."""
-    return text.translate(_SUPERSCRIPTS) if re.fullmatch(r"[-+−]?\d+", text.strip()) else text
+    return text.translate(_SUPERSCRIPTS) if RAISABLE.fullmatch(text.strip()) else text
 
 
 def has_own_text(markdown: str) -> bool:

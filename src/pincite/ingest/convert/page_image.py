@@ -3,18 +3,19 @@
 import io
 import math
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from liteparse import TextItem
 from PIL import Image, ImageChops, ImageDraw
 
 from pincite.errors import InvalidInput
 from pincite.ingest.convert import image, pdf_pictures
 from pincite.ingest.convert.layout.spans import RIGHT_TO_LEFT
-from pincite.ingest.convert.pdf_text import Box, angle_of, items_with_words
 from pincite.ingest.convert.quote_finding import Stretch, find_quote
 from pincite.ingest.convert.scans import StoredLine
+from pincite.ingest.convert.typed.geometry import Box
+from pincite.ingest.convert.typed.page import placed_letters
 
 _PIXELS = 1_600_000
 _HIGHLIGHT = (255, 232, 110)
@@ -39,7 +40,7 @@ def draw_page(
             _check_range(page, len(pdf))
             picture = pdf_pictures.render(pdf, page, _PIXELS, "RGB")
             scale = picture.width / pdf.get_page_size(page - 1)[0]
-        lines += [_typed(item, scale) for item in items_with_words(path, page)] if quote else []
+            lines += [_typed(*run, scale) for run in placed_letters(pdf, page)] if quote else []
     elif content_type.startswith("image/"):
         with image.opened(path) as (file, page_count):
             _check_range(page, page_count)
@@ -60,19 +61,20 @@ def _check_range(page: int, page_count: int) -> None:
         raise InvalidInput(f"There is no page {page}: the document has {page_count}.")
 
 
-def _typed(item: TextItem, scale: float) -> list[Stretch]:
-    angle = angle_of(item)
-    leftward = RIGHT_TO_LEFT.search(item.text) is not None
+def _typed(angle: int, letters: list[tuple[str, Box]], scale: float) -> list[Stretch]:
+    leftward = any(RIGHT_TO_LEFT.search(letter) for letter, _ in letters)
     direction = {90: 1j, 180: -1, 270: -1j}.get(angle, 1) * (-1 if leftward else 1)
     stretches = []
-    for part in [item] if leftward or not item.words else item.words:
-        centre = complex(part.x + part.width / 2, part.y + part.height / 2) * scale
-        length, height = (
-            (part.height, part.width) if angle % 180 == 90 else (part.width, part.height)
-        )
-        reach = direction * length * scale / 2
-        stretches.append(Stretch(part.text, centre - reach, centre + reach, height * scale))
-    return sorted(stretches, key=lambda stretch: (stretch.start / direction).real)
+    for is_space, members in groupby(letters, lambda letter: letter[0].isspace()):
+        if is_space:
+            continue
+        word, boxes = zip(*members, strict=True)
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        corner, opposite = complex(min(lefts), min(tops)), complex(max(rights), max(bottoms))
+        centre, size = (corner + opposite) * scale / 2, (opposite - corner) * scale / direction
+        reach = direction * abs(size.real) / 2
+        stretches.append(Stretch("".join(word), centre - reach, centre + reach, abs(size.imag)))
+    return stretches
 
 
 def _scanned(line: StoredLine, size: tuple[int, int]) -> Stretch:

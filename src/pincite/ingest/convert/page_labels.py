@@ -57,7 +57,7 @@ def _marks(line: str) -> list[tuple[str, str]]:
     marks = []
     for match in _MARK.finditer(line):
         before, after = line[: match.start()], line[match.end() :]
-        at_end = not before.strip(" -|[") or not after.strip(" -|]")
+        at_end = not before.strip(" -–—|[") or not after.strip(" -–—|]")
         counts_pages = _PAGE_WORD.search(before) or (at_end and not _OTHER_COUNTER.search(before))
         if counts_pages and (match[2].isdecimal() or match[2] in _ROMAN):
             marks.append((match[1] or "", match[2]))

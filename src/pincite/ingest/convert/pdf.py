@@ -1,15 +1,18 @@
 """PDF to Markdown, a page at a time, with OCR for the pages that need it."""
 
-import pypdfium2 as pdfium  # type: ignore[import-untyped]
-from liteparse import ParseError
+from collections import deque
 
-from pincite.errors import TooLarge, UnreadableFile
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from pincite.errors import TooLarge
 from pincite.ingest.convert.limits import MAX_PAGES
 from pincite.ingest.convert.model import Conversion, NeedsOcr, Source
 from pincite.ingest.convert.paged import PagedDocument
-from pincite.ingest.convert.pdf_pictures import DAMAGED, needs_ocr, opened, picture_for_ocr
-from pincite.ingest.convert.pdf_text import TypedPage, typed_runs
+from pincite.ingest.convert.pdf_pictures import needs_ocr, opened, picture_for_ocr
 from pincite.ingest.convert.scans import Scan, read_scan
+from pincite.ingest.convert.typed.page import TypedPage, read_page
+
+_PAGES_PER_OPENING = 50
 
 
 def convert_pdf(source: Source) -> Conversion:
@@ -20,19 +23,31 @@ def convert_pdf(source: Source) -> Conversion:
         raise TooLarge(f"The PDF has {page_count:,} pages; the limit is {MAX_PAGES:,}.")
 
     document = PagedDocument(page_count)
-    try:
-        for run in typed_runs(source.path):
-            # An open PDF keeps every picture that it has drawn.
-            with opened(source.path) as pdf:
-                for page in run:
-                    scan = _scan(pdf, page, source) if needs_ocr(pdf, page) else None
-                    document.add_page(page.number, page.sheets, scan, page.label)
-                    source.heartbeat()
-    except ParseError as error:
-        raise UnreadableFile(DAMAGED) from error
+    unread = deque(range(1, page_count + 1))
+    while unread:
+        # An open PDF keeps every picture that it has met, so it is closed now and then.
+        with opened(source.path) as pdf:
+            for _ in range(min(len(unread), _PAGES_PER_OPENING)):
+                scanned = _add_page(document, pdf, unread.popleft(), source)
+                source.heartbeat()
+                if scanned:
+                    break
     conversion = document.conversion("application/pdf", declared_title)
     conversion.warnings.extend(unread_parts)
     return conversion
+
+
+def _add_page(
+    document: PagedDocument, pdf: pdfium.PdfDocument, number: int, source: Source
+) -> bool:
+    """Says whether it took OCR. A damaged page is left out, and the document names it."""
+    try:
+        page = read_page(pdf, number)
+    except pdfium.PdfiumError:
+        return False
+    scan = _scan(pdf, page, source) if needs_ocr(pdf, page) else None
+    document.add_page(number, page.sheets, scan, pdf.get_page_label(number - 1) or None)
+    return scan is not None
 
 
 def _unread_parts(pdf: pdfium.PdfDocument) -> list[str]:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from pincite.errors import UnreadableFile
-from pincite.ingest.convert.pdf_text import Box, TypedPage
 from pincite.ingest.convert.scans import MAX_OCR_PIXELS
+from pincite.ingest.convert.typed.geometry import Box
+from pincite.ingest.convert.typed.page import TypedPage
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -21,7 +22,6 @@ DAMAGED = "The PDF is damaged and cannot be opened."
 _OCR_SCALE = 200 / 72
 _MIN_OCR_PIXELS = 4_000_000
 _LETTER_SEGMENTS = 100  # fewer strokes than this cannot spell a line
-_STAMP_LINES = 10
 # Shares of the page.
 _STAMP = 0.015
 _SPARSE_TEXT = 0.08
@@ -46,6 +46,8 @@ def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
         raise UnreadableFile(DAMAGED) from error
     with closing(document):
         try:
+            if document.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
+                document.init_forms()  # draws the fields that were saved without an appearance
             yield document
         except pdfium.PdfiumError as error:
             raise UnreadableFile(DAMAGED) from error
@@ -64,13 +66,13 @@ def needs_ocr(document: pdfium.PdfDocument, page: TypedPage) -> bool:
     """Whether the page shows writing that it does not hold as text."""
     if page.garbled:
         return True
-    if page.boxes and _barest_stretch(page) < _BARE_STRETCH * page.height:
-        return False
     area = page.width * page.height
-    pictured, outlined = _artwork(document, page.number)
-    pictured, typed = pictured / area, _area(page.boxes) / area
+    pictured, outlined = _area(page.pictures) / area, page.curve_segments >= _LETTER_SEGMENTS
     if not outlined and pictured < (_FIGURE if page.boxes else _LOGO):
         return False
+    if page.boxes and _barest_stretch(page) < _BARE_STRETCH * page.height:
+        return False
+    typed = _area(page.boxes) / area
 
     from pincite.ingest.convert.ocr import ink
 
@@ -105,36 +107,15 @@ def _without_text(document: pdfium.PdfDocument, page: TypedPage, pixels: float) 
 
 
 def _barest_stretch(page: TypedPage) -> float:
-    """The tallest strip of the page's content that holds no text."""
-    boxes = sorted(page.boxes, key=itemgetter(1))
-    reach, end = page.extent
-    # A browser paints one background behind all its pages, which tells nothing about this one.
-    if end - reach > 2 * page.height and len(boxes) > _STAMP_LINES:
-        reach = end = boxes[0][1]
+    """The tallest strip of the page that holds artwork but no text."""
+    artwork = [
+        (max(top, 0), min(end, page.height)) for _, top, _, end in page.pictures + page.curves
+    ]
+    reach, end = min(top for top, _ in artwork), max(end for _, end in artwork)
     tallest = 0.0
-    for _, top, _, bottom in boxes:
-        tallest, reach = max(tallest, top - reach), max(reach, bottom)
+    for _, top, _, bottom in sorted(page.boxes, key=itemgetter(1)):
+        tallest, reach = max(tallest, min(top, end) - reach), max(reach, bottom)
     return max(tallest, end - reach)
-
-
-def _artwork(document: pdfium.PdfDocument, number: int) -> tuple[float, bool]:
-    """The area of the pictures, and whether there are curves enough to be letters."""
-    kinds = [pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_PATH]
-    pictured, segments = 0.0, 0
-    with closing(document[number - 1]) as page:
-        for part in page.get_objects(kinds):
-            if part.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE:
-                pictured += _area([_bounds(part)])
-            elif (count := pdfium.raw.FPDFPath_CountSegments(part)) > 6:  # not a rule or a box
-                segments += count
-    return pictured, segments >= _LETTER_SEGMENTS
-
-
-def _bounds(part: pdfium.PdfObject) -> Box:
-    box: Box = part.get_bounds()
-    while part := part.container:
-        box = part.get_matrix().on_rect(*box)
-    return box
 
 
 def _area(boxes: list[Box]) -> float:

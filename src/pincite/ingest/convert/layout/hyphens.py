@@ -17,7 +17,7 @@ def settle_hyphens(pages: list[str]) -> list[str]:
     tokens: set[str] = set()
     for page in pages:
         tokens.update(page.lower().split())
-    words = {token.strip(string.punctuation) for token in tokens}
+    words = {token.strip(string.punctuation + "“”‘’„«»") for token in tokens}
     stems = {word.partition("-")[0] for word in words if "-" in word}
     closed = sum((start + end).lower() in words for start, end in broken)
     hyphenated = sum(f"{start}-{end}".lower() in words for start, end in broken)

@@ -7,10 +7,10 @@ from itertools import pairwise
 from pincite.ingest.convert.layout.hyphens import LINE_END_HYPHEN
 from pincite.ingest.convert.layout.spans import BULLETS, UNSPACED, Span
 
-BULLET = re.compile(rf"[{BULLETS}] ?|[*-] (?=\S)")
+BULLET = re.compile(rf"[{BULLETS}] ?|[*–-] (?=\S)")
 
 _NUMBERED = re.compile(r"(\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,4})[.)]|\[\d+\]|\d+(\.\d+)+\.?) ")
-_SENTENCE_END = re.compile(r"([.!?:;。！？：؟][\"')\]”’]*[⁰-⁹¹²³]*|[a-z]\.\d{1,2})$")
+_SENTENCE_END = re.compile(r"([.!?:;。！？：؟][\"')\]”’]*([⁰-⁹¹²³][⁰-⁻¹²³,]*)?|[a-z]\.\d{1,2})$")
 _LEFT_OPEN = re.compile(r"(,|\w-|&|\b(an?|the|of|to|in|on|by|at|for|and|or|is|de|la|der|die|und))$")
 _USUAL_GAP = 0.3  # lines
 
@@ -30,7 +30,9 @@ def run_on(text: str, line: str) -> str:
     """The text with its next line added."""
     if not text or not line:
         return text or line
-    if text[-1] in "-\u00ad" and text[-2:-1].isalnum():
+    if text[-1] in "–—" and text[-2:-1].strip():
+        return text + line
+    if text[-1] in "-‐\u00ad" and text[-2:-1].isalnum():
         capitals = text[-2].isupper() and line[0].isupper()
         if capitals or (text[-2].isalpha() and line[0].islower()):
             return text[:-1] + LINE_END_HYPHEN + line

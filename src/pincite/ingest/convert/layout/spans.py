@@ -6,21 +6,24 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from pincite.ingest.convert import markup
+
 BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇♦❖➢➤►▶✓✔"
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 YEAR = re.compile(r"(19|20)\d\d(\W{0,2}\w\)?)?")
 
 _CURRENCY = "$€£¥₹₩"
-_FIGURE = re.compile(rf"[-+−~<>±(\[{_CURRENCY} ]*(\.?\d[\d.,' ]*|-+)[%)\]x* ]*(\(\w\)|[⁰-⁹¹²³]+)?")
-_AMOUNT = rf"[{_CURRENCY}]? ?(\(?-?\d{{1,3}}(,\d{{3}})*(\.\d+)?\)?|-)( ?%)?"
+_FIGURE = re.compile(
+    rf"[-+−–~<>±(\[{_CURRENCY} ]*(\.?\d[\d.,'’ ]*|[-−–—―]+)[%)\]x* ]*(\(\w\)|[⁰-⁹¹²³][⁰-⁻¹²³,]*)?"
+)
+_AMOUNT = rf"[{_CURRENCY}]? ?(\(?[-−–]?\d{{1,3}}(,\d{{3}})*(\.\d+)?\)?|[-–—])( ?%)?"
 _FIGURE_OR_SIGN = re.compile(rf"(?! ){_AMOUNT}|[{_CURRENCY})%]")
 # Bare digits are left whole: a space may group their thousands.
 _FIGURES = re.compile(
     rf"(?=.*[,.({_CURRENCY}])(?!.*\d \d{{3}}(?!,))(({_AMOUNT}|[)%]) )+({_AMOUNT}|[{_CURRENCY}])"
 )
-_MARKER = re.compile(rf"[{BULLETS}☐☒☑*-]|\(?(\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d+\]")
-_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+_MARKER = re.compile(rf"[{BULLETS}☐☒☑*–—-]|\(?(\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d+\]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 # Gaps, as shares of the text's height.
@@ -123,6 +126,8 @@ def joined(spans: Sequence[Span]) -> Span:
 
 def _share_line(widest: Span, span: Span, highest: Span) -> bool:
     """A cell centred between two lines overlaps both, and must not chain them together."""
+    if highest.size < 0.85 * widest.size:
+        highest = widest  # a superscript does not bound the line
     if widest.table or span.table or span.top > highest.bottom - 0.25 * highest.size:
         return False
     overlap = min(widest.bottom, span.bottom) - max(widest.top, span.top)
@@ -159,7 +164,7 @@ def _belong_together(before: Span, span: Span) -> bool:
 
 def _opens_item(text: str) -> bool:
     # In a row of figures a dash is a nil and "(5)" is a loss.
-    return is_marker(text) and not (text[0] in "(-" and is_figure(text))
+    return is_marker(text) and not (text[0] in "(-–—" and is_figure(text))
 
 
 def _text_of(group: Row, mirrored: bool) -> str:
@@ -170,12 +175,12 @@ def _text_of(group: Row, mirrored: bool) -> str:
         against = _is_leftward(span.text) != mirrored and has_letters(span.text)
         if before is None:
             is_note = _is_exponent(span, group[1])
-            text = span.text.translate(_RAISED) if is_note else span.text
+            text = markup.raised(span.text) if is_note else span.text
         elif against and reversed_from is not None:
             text = f"{text[:reversed_from]}{span.text} {text[reversed_from:]}"
             continue
         elif _is_exponent(span, before):
-            text += span.text.translate(_RAISED)
+            text += markup.raised(span.text)
         else:
             turns = _is_leftward(before.text[-1]) != _is_leftward(span.text[0])
             gap = (span.left - before.right) / min(before.size, span.size)
@@ -191,11 +196,9 @@ def _is_leftward(text: str) -> bool:
 
 
 def _is_exponent(span: Span, base: Span) -> bool:
-    return (
-        span.size < 0.85 * base.size
-        and span.bottom < base.bottom - 0.2 * base.size
-        and span.text.lstrip("+-").isdecimal()
-    )
+    rise = (base.bottom - span.bottom) / base.size
+    lifted = rise > 0.18 if span.size < 0.85 * base.size else rise > 0.24
+    return lifted and span.size <= base.size and markup.RAISABLE.fullmatch(span.text) is not None
 
 
 def _covering(spans: Sequence[Span], text: str) -> Span:

@@ -1,0 +1,1 @@
+"""What a PDF's page holds as text and lines, read through PDFium."""

@@ -19,6 +19,7 @@ _SAMPLE_CHARACTERS = 2**18
 _SAMPLE_ROWS = 200
 _MAX_WORDS_PER_NAME = 4
 _LINE = re.compile(r".*\n|.+")
+_QUOTED = re.compile(r'(?<![^\n\t;,|]) *"(?:[^"]|"")*+"(?![^\n\t;,|])')
 _SEPARATOR_HINT = re.compile(r'(?i)"?sep=(.)"?[,;\t]*\n')
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how exports keep a leading zero from Excel
 
@@ -55,9 +56,11 @@ def is_delimited(text: str) -> bool:
 
 def _separator(text: str) -> str:
     """The one that splits the most rows into an equal number of cells."""
+    # What stands within quoted values is no evidence, whichever separator is tried.
+    outline = _QUOTED.sub("x", _opening(text))
 
     def evidence(separator: str) -> int:
-        rows = _sample(text, separator)
+        rows = _sample(outline, separator)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         splits_header = separator == "," and rows and len(rows[0]) > 1
         if not splits_header and widths.total() < min(len(rows), max(2, len(rows) / 4)):
@@ -67,11 +70,13 @@ def _separator(text: str) -> str:
     return max(_NO_SEPARATOR + _SEPARATORS, key=evidence)
 
 
+def _opening(text: str) -> str:
+    opening = text[:_SAMPLE_CHARACTERS]
+    return opening.rpartition("\n")[0] if len(opening) < len(text) else text
+
+
 def _sample(text: str, separator: str) -> list[list[str]]:
-    sample = text[:_SAMPLE_CHARACTERS]
-    if len(sample) < len(text):
-        sample = sample.rpartition("\n")[0]
-    rows = (row for row in _rows(sample, separator) if "".join(row).strip())
+    rows = (row for row in _rows(_opening(text), separator) if "".join(row).strip())
     return list(islice(rows, _SAMPLE_ROWS))
 
 

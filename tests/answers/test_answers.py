@@ -85,6 +85,18 @@ def test_a_decline_is_worded_in_the_questions_language(shelf):
     assert shelf.ask("Wie hoch ist der Mount Everest?").answer == "Die Dokumente sagen dazu nichts."
 
 
+def test_a_table_of_other_years_is_not_quoted(library):
+    table = "# Harbour accounts\n\n| Item | {} | {} |\n|---|---|---|\n| Total revenue | {} | 400 |"
+    outlook = "\n\n# Outlook\n\nThe loan falls due in 2022."
+    library.add({"a.md": table.format(2018, 2017, 500) + outlook})
+    question = "What was the total revenue in 2022?"
+    assert "| Total revenue | 500 | 400 |" not in quotes(library.ask(question))
+
+    library.add({"b.md": table.format(2022, 2021, 900)})
+
+    assert quotes(library.ask(question))[0] == "| Total revenue | 900 | 400 |"
+
+
 def test_a_printed_page_number_is_given_where_it_differs(library):
     pages = [f"Nothing happens in part {chr(65 + n)}." for n in range(6)]
     pages[2] = "The deposit is 450 euros."

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -114,6 +115,16 @@ def test_a_table_keeps_its_head_on_the_next_page():
         passage, _ = units(reading, Kind.ROW)[row]
         assert passage.header == "| Valve | Pressure |"
         assert passage.caption == "**Valves (pressure in bar)**"
+
+
+@pytest.mark.parametrize(
+    "top", ["| Spare parts |  |\n|---|---|", "|  |  |\n|---|---|\n| Spare | no |"]
+)
+def test_a_continued_table_may_begin_with_words(top):
+    reading = read("| Valve | Bar |\n|---|---|\n| Inlet | 12 |", f"{top}\n| Drain | 9 |")
+
+    rows = units(reading, Kind.ROW)
+    assert [passage.header for passage, _ in rows.values()] == ["| Valve | Bar |"] * 3
 
 
 def test_a_first_row_of_figures_is_not_taken_for_the_header():

@@ -116,7 +116,13 @@ def _candidates(found: Found) -> list[Candidate]:
 
 
 def _names_the_same(found: Found, hit: Hit) -> bool:
-    """A document that never mentions the year or code asked about cannot answer for it."""
+    """A document that never mentions the year or code asked about cannot answer for it.
+
+    Nor can a table whose columns are other years.
+    """
+    asked, columns = analysis.years(found.query), analysis.years(hit.passage.header)
+    if asked and columns and not asked & (columns | analysis.years(hit.passage.text)):
+        return False
     own = Scope(document_ids=frozenset([hit.document_id]))
     return all(found.keywords.search([term], own, 1) for term in analysis.identifiers(found.query))
 

@@ -1,8 +1,10 @@
 """The text of an answer: quotes with their citations, and the few words that are Pincite's own."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 from pincite.answers.model import Quote
+from pincite.documents.passage import plain
 
 
 class Phrases(NamedTuple):
@@ -99,7 +101,15 @@ def remarks(language: str, answered: bool, pending: int, failed: int) -> str:
 
 def compose(quotes: list[tuple[str, Quote] | None], own_words: str) -> str:
     """Each quote comes with its file's name; None stands for one whose document was deleted."""
-    paragraphs = [DELETED if cited is None else _cite(*cited) for cited in quotes]
+    paragraphs = []
+    for (filename, head, where), run in groupby(quotes, _setting):
+        texts = [quote.text for _, quote in filter(None, run)]
+        if not filename:
+            paragraphs.append(DELETED)
+        elif head:
+            paragraphs.append("\n".join(dict.fromkeys([*head, *texts, f"({where})"])))
+        else:
+            paragraphs.append(" ".join([*(f"“{text}”" for text in texts), f"({where})"]))
     return "\n\n".join(filter(None, [*paragraphs, own_words]))
 
 
@@ -111,9 +121,11 @@ def location(filename: str, pages: list[int], labels: list[str] | None) -> str:
     return f"{filename}, {where}{printed}"
 
 
-def _cite(filename: str, quote: Quote) -> str:
-    where = location(filename, quote.pages, quote.page_labels)
-    if quote.header:
-        header = quote.header if quote.header != quote.text else None
-        return "\n".join(filter(None, [quote.caption, header, quote.text, f"({where})"]))
-    return f"“{quote.text}” ({where})"
+def _setting(cited: tuple[str, Quote] | None) -> tuple[str, list[str], str]:
+    """Neighbouring quotes with the same file, table head and pages are cited together."""
+    if cited is None:
+        return "", [], ""
+    filename, quote = cited
+    caption = map(plain, (quote.caption or "").splitlines())
+    head = [*caption, *(quote.header or "").splitlines()]
+    return filename, head, location(filename, quote.pages, quote.page_labels)

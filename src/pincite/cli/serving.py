@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import shlex
+import shutil
 import signal
 import threading
 import time
@@ -127,6 +128,8 @@ def _welcome(settings: Settings, tenant: Tenant, org: str) -> None:
     else:
         secret = "<token>"
         advice = f"Tokens are shown only once. `{create}` makes another."
+        if not shutil.which("pincite"):
+            advice += " In a clone, `scripts/run` stands for `pincite`."
     show(
         f"\nPincite is serving at {settings.base_url}. To connect Claude Code:\n\n"
         f'  {command} --header "Authorization: Bearer {secret}"\n\n{advice}'

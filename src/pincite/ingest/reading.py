@@ -61,7 +61,7 @@ def read_conversion(conversion: Conversion, detector: LanguageDetector) -> Readi
         passages,
         conversion.content_type,
         conversion.title,
-        summarize(passages),
+        summarize(passages, conversion.title),
         language,
         conversion.warnings,
         conversion.ocr_layout,

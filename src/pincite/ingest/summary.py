@@ -12,10 +12,12 @@ _PASSAGES_READ = 120
 _CANDIDATES = 60
 
 
-def summarize(passages: list[Passage]) -> str:
-    """The early sentences that use the document's most frequent words, in their order."""
+def summarize(passages: list[Passage], title: str | None) -> str:
+    """The early sentences that use the title's and the whole text's main words, in their order."""
     opening = passages[:_PASSAGES_READ]
-    frequency = Counter(term for p in opening for term in set(index_terms(p.text, p.language)))
+    sample = passages[:: math.ceil(len(passages) / _PASSAGES_READ)]
+    frequency = Counter(term for p in sample for term in set(index_terms(p.text, p.language)))
+    named = set(index_terms(title or "", passages[0].language))
     sentences = [
         (sentence, passage.language)
         for passage in opening
@@ -29,9 +31,11 @@ def summarize(passages: list[Passage]) -> str:
         return start if len(start) <= _LENGTH else start[:_LENGTH].rsplit(" ", 1)[0] + " …"
 
     def merit(position: int) -> float:
-        terms = set(index_terms(*sentences[position]))
-        centrality = sum(math.log1p(frequency[term]) for term in terms) / (len(terms) + 8)
-        return centrality / math.sqrt(1 + position / 4)
+        terms = {term for term in index_terms(*sentences[position]) if term.isalpha()}
+        weight = sum(math.log1p(frequency[term]) * (1 + (term in named)) for term in terms)
+        return (
+            weight / (len(terms) + 8) / (1 + position / len(passages)) ** 0.5 / (1 + position / 99)
+        )
 
     chosen: dict[str, int] = {}
     for position in sorted(range(len(sentences)), key=merit, reverse=True)[:5]:

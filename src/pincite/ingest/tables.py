@@ -14,6 +14,7 @@ from pincite.ingest.units import ends_sentence
 _FIGURE = re.compile(r"[\W_]*\d[\d\W_]*(?:[A-Za-z]{1,3}\b[\W_]*)?")  # 1,234  (5.0)%  12 bar
 _YEAR_OR_DATE = re.compile(r"\W*(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[./-]\d\d?){0,2}(?:\W+\d)?\W*")
 _AMOUNT = re.compile(r"[$€£¥]\W*\d|\d[,.]\d|\(\d\d+\)|\b\d{3}\b")
+_DIGIT = re.compile(r"\d")
 _CAPTION_LINES = 5
 _CAPTION_LENGTH = 360
 _HEADER_ROWS = 3
@@ -39,13 +40,12 @@ def find_table_heads(markdown: str, units: list[Unit], guessed: bool) -> dict[in
         above = [i for i in between[-12:] if units[i].kind != Kind.MARGIN]
         gap = [lines[i] for i in above]
         rows = [lines[i] for i in table[: _HEADER_ROWS + 1]]
-        head, header_rows = TableHead(_caption(gap), rows[0]), 1
-        if units[table.start].kind != Kind.COLUMNS:
-            head, header_rows = TableHead(head.caption, ""), 0
+        header_rows = int(units[table.start].kind == Kind.COLUMNS)
+        head = TableHead(_caption(gap), rows[0] if header_rows else "")
         if guessed:
             earlier = heads[previous[-1]] if previous and _interrupts_only(gap) else None
             last_row = lines[previous[-1]] if previous else ""
-            head, header_rows = _reconsider(rows, gap, earlier, last_row)
+            head, header_rows = _reconsider(rows, bool(header_rows), gap, earlier, last_row)
         for position, index in enumerate(table):
             kind = Kind.COLUMNS if position < header_rows else Kind.ROW
             units[index] = units[index]._replace(kind=kind)
@@ -66,20 +66,21 @@ def _tables(units: list[Unit]) -> list[range]:
 
 
 def _reconsider(
-    rows: list[str], gap: list[str], earlier: TableHead | None, last_row: str
+    rows: list[str], headed: bool, gap: list[str], earlier: TableHead | None, last_row: str
 ) -> tuple[TableHead, int]:
     """A table's head, and how many of its own rows belong to it."""
     first = rows[0]
     if earlier and plain(first) == plain(earlier.header.split("\n")[0]):  # repeated on each page
         return TableHead(_caption(gap) or earlier.caption, earlier.header), 1
-    if earlier and (_holds_figures(first) or (not gap and _shape(first) == _shape(last_row))):
+    is_data = not headed or _holds_figures(first)
+    if earlier and (is_data or (not gap and _could_follow(last_row, first))):
         return earlier, 0
-    if _holds_figures(first):
+    if is_data:
         labels = [line for line in gap if not _is_stray_row(line)]
         if names := _column_names(labels):
             return TableHead(_caption(labels[: -len(names)]), "\n".join(names)), 0
         # Sizes or rates can be column names too, so the row stays in view.
-        return TableHead(_caption(labels), first), 0
+        return TableHead(_caption(labels), first if headed else ""), 0
     count = 1
     while count < len(rows) - 1 and _is_sparse(rows[count - 1]) and not _holds_figures(rows[count]):
         count += 1
@@ -104,6 +105,8 @@ def _column_names(above: list[str]) -> list[str]:
         if len(line) > 250 or (ends_sentence(line) and len(plain(line)) > 60):
             break
         names.insert(0, line)
+        if line.startswith("#"):
+            break
     return names
 
 
@@ -113,7 +116,8 @@ def _caption(above: list[str]) -> str:
     for line in reversed(above[-_CAPTION_LINES:]):
         is_sentence = ends_sentence(line) and not line.startswith("#") and len(line) > 12
         unrelated = is_sentence and caption and not plain(line).endswith((":", "："))
-        if unrelated or sum(map(len, caption)) + len(line) > _CAPTION_LENGTH:
+        above_heading = caption and caption[0].startswith("#") and not line.startswith("#")
+        if unrelated or above_heading or sum(map(len, caption)) + len(line) > _CAPTION_LENGTH:
             break
         caption.insert(0, line)
         if is_sentence:
@@ -135,5 +139,8 @@ def _is_sparse(row: str) -> bool:
     return not all(cells(row)[1:])
 
 
-def _shape(row: str) -> list[bool]:
-    return [any(character.isdigit() for character in cell) for cell in cells(row)]
+def _could_follow(row: str, following: str) -> bool:
+    """Whether it has digits in the same cells, or is a label with no values."""
+    shape, next_shape = ([bool(_DIGIT.search(c)) for c in cells(r)] for r in (row, following))
+    is_label = len(shape) == len(next_shape) and not any(cells(following)[1:])
+    return shape == next_shape or is_label

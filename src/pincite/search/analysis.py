@@ -34,7 +34,7 @@ _SYLLABLE = regex.compile(r"\P{M}\p{M}*")
 _IS_WORD_ALONE = regex.compile(r"[\p{Han}\p{Hangul}]")
 _PART = regex.compile(r"[\p{L}\p{M}]+|\p{N}+")
 _NUMBER = regex.compile(r"\d[\d.,]*")
-_YEAR = regex.compile(r"(?<![\d.,/-])(?:1[5-9]|20)\d\d(?![\d.,/s-])")
+_YEAR = regex.compile(r"(?<![\d$]|\d[.,])(?:1[5-9]|20)\d\d(?![\ds]|[.,]\d)")
 _CODE = regex.compile(r"(?!FY)(?=.*\d{3})[A-Z][A-Z\d-]*")
 _THOUSANDS = regex.compile(r"[.,](?=\d{3}(?!\d))")
 # Soft hyphens, joiners and Arabic and Hebrew vowel marks split words that readers see as one.
@@ -59,8 +59,12 @@ def query_terms(query: str, language: str, text_languages: Collection[str]) -> l
 def identifiers(query: str) -> list[str]:
     """The terms of its years and codes, for which no near match will do."""
     codes = [token for token in _tokens(query) if _CODE.fullmatch(token)]
-    years = _YEAR.findall(" ".join(token for token in _tokens(query) if token not in codes))
-    return [*years, *(_word_terms(code, "")[0] for code in codes)]
+    rest = " ".join(token for token in _tokens(query) if token not in codes)
+    return [*sorted(years(rest)), *(_word_terms(code, "")[0] for code in codes)]
+
+
+def years(text: str) -> set[str]:
+    return set(_YEAR.findall(text))
 
 
 def is_stop_word(word: str, language: str) -> bool:

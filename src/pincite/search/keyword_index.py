@@ -20,7 +20,8 @@ from pincite.search.scope import Scope, Scores
 from pincite.storage.store import Store
 from pincite.storage.tables import documents, passages, revisions
 
-_TITLE_WEIGHT = 0.6
+_TITLE_WEIGHT = 1.5
+_REPEAT_WEIGHT = 0.3  # what a title's word adds where the passage has it too
 _WRITER_BYTES = 24_000_000
 
 
@@ -53,13 +54,7 @@ class KeywordSnapshot:
 
     def search(self, terms: list[str], scope: Scope, limit: int) -> Scores:
         """Scores are shares of what a passage would get for holding every term once."""
-        clauses = [Query.term_query(_SCHEMA, "text", term, "freq") for term in terms]
-        clauses += [
-            Query.boost_query(Query.term_query(_SCHEMA, "title", term, "freq"), _TITLE_WEIGHT)
-            for term in terms
-            if self.searcher.doc_freq("title", term)
-        ]
-        query = Query.boolean_query([(Occur.Should, clause) for clause in clauses])
+        query = Query.boolean_query([(Occur.Should, self._clause(term)) for term in terms])
         for field, ids in (("corpus", scope.corpus_ids), ("document", scope.document_ids)):
             if ids is not None:
                 among = Query.term_set_query(_SCHEMA, field, [each.hex for each in ids])
@@ -68,6 +63,15 @@ class KeywordSnapshot:
         found = self.searcher.fast_field_values("passage", [address for _, address in hits])
         full = sum(map(self.rarity, terms))
         return {int(id_ or 0): score / full for id_, (score, _) in zip(found, hits, strict=True)}
+
+    def _clause(self, term: str) -> Query:
+        """A word of the title counts for all of a document's passages, which seldom repeat it."""
+        in_text = Query.term_query(_SCHEMA, "text", term, "freq")
+        if not self.searcher.doc_freq("title", term):
+            return in_text
+        in_title = Query.term_query(_SCHEMA, "title", term, "freq")
+        in_title = Query.const_score_query(in_title, _TITLE_WEIGHT * self.rarity(term))
+        return Query.disjunction_max_query([in_text, in_title], _REPEAT_WEIGHT)
 
     def rarity(self, term: str) -> float:
         """BM25's inverse document frequency."""

@@ -13,6 +13,8 @@ from reportlab.pdfbase.ttfonts import TTFont
 
 from pincite.errors import TooLarge, UnreadableFile
 from pincite.ingest.convert.model import NeedsOcr
+from pincite.ingest.convert.ocr import reader
+from pincite.ingest.convert.ocr.detection import Strip
 from tests.convert.pages import (
     LEFT,
     NOTICE,
@@ -278,3 +280,15 @@ def test_a_truncated_image_is_called_damaged(tmp_path, kept):
 
     with pytest.raises(UnreadableFile, match="damaged"):
         read_image(path)
+
+
+def test_a_pattern_that_passes_for_a_huge_line_is_no_unread_text(tmp_path, monkeypatch):
+    page = Image.new("L", (1600, 1200), "white")
+    page.paste(slip())
+    find_strips = reader.find_strips
+    pattern = Strip(x=800, y=800, length=1500, height=170, angle=0)
+    monkeypatch.setattr(reader, "find_strips", lambda *given: [*find_strips(*given), pattern])
+
+    result = read_image(saved(tmp_path, page))
+
+    assert (words(result.pages[0]), result.warnings) == (" ".join(NOTICE), [])

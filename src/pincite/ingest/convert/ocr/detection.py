@@ -8,7 +8,6 @@ from statistics import median
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from pincite.ingest.convert.ocr import models
 from pincite.ingest.convert.ocr.models import Grey
@@ -17,10 +16,11 @@ LINE_HEIGHT = 48  # pixels, as the recognizer wants them
 
 _FIRST_LOOK_PIXELS = 1_600_000
 _SMALLEST_CLEAR_LINE = 13  # pixels
-_TILE = 768
+_TILE = 512
 _TILE_MARGIN = 32
-_TEXT_LIKELIHOOD = 0.3
-_LINE_LIKELIHOOD = 0.5
+# Out of 255, as a byte for each pixel is precise enough.
+_TEXT_LIKELIHOOD = 76
+_LINE_LIKELIHOOD = 127
 _REGROWTH = 1.6  # the detector marks only the core of a line
 
 cv2.setNumThreads(1)
@@ -116,26 +116,26 @@ def _strips_at(picture: Grey, scale: float, heartbeat: Callable[[], None]) -> li
     return strips
 
 
-def _mean_within(likelihood: NDArray[np.float32], outline: cv2.typing.MatLike) -> float:
+def _mean_within(likelihood: Grey, outline: cv2.typing.MatLike) -> float:
     left, top, width, height = cv2.boundingRect(outline)
     mask = np.zeros((height, width), np.uint8)
     cv2.fillPoly(mask, [outline], 1, offset=(-left, -top))
     return float(likelihood[top : top + height, left : left + width][mask > 0].mean())
 
 
-def _text_likelihood(picture: Grey, heartbeat: Callable[[], None]) -> NDArray[np.float32]:
+def _text_likelihood(picture: Grey, heartbeat: Callable[[], None]) -> Grey:
     """Worked out a tile at a time, so that memory does not grow with the picture."""
     height, width = picture.shape
     tall, wide = (32 * math.ceil(side / math.ceil(side / _TILE) / 32) for side in picture.shape)
     margin = _TILE_MARGIN
     padding = ((margin, margin + -height % tall), (margin, margin + -width % wide))
     padded = np.pad(picture, padding, constant_values=np.median(picture[::4, ::4]))
-    likelihood = np.zeros(padded.shape, np.float32)
+    likelihood = np.zeros(padded.shape, np.uint8)
     for top in range(0, height, tall):
         for left in range(0, width, wide):
             tile = padded[top : top + tall + 2 * margin, left : left + wide + 2 * margin]
             if np.ptp(tile) > 16:
                 found = models.run(models.DETECTOR, tile)[0, margin:-margin, margin:-margin]
-                likelihood[top : top + tall, left : left + wide] = found
+                likelihood[top : top + tall, left : left + wide] = found * 255
             heartbeat()
     return likelihood[:height, :width]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from statistics import median
+from statistics import median, median_low
 
 import numpy as np
 from PIL import Image
@@ -17,6 +17,8 @@ _SAMPLES = 5
 _ELONGATED = 2.5  # a shorter strip shows no direction of its own
 _WORDS_LENGTH = 4  # heights: a shorter strip may be a logo or a smudge
 _SIGNATURE_LENGTH = 8  # heights
+_HUGE = 3  # times the usual line
+_HUGE_SHARE = 0.1  # of the picture's shorter side
 _UNREAD_SHARE = 0.02
 _FOREIGN_SHARE = 0.25
 _UNSURE_SHARE = 0.6
@@ -44,6 +46,7 @@ def read_picture(image: Image.Image, heartbeat: Callable[[], None]) -> Reading:
     for strip in strips:
         lines.append(_read_strip(picture, strip))
         heartbeat()
+    lines = _without_decoration(lines, min(image.size))
 
     foreign = _is_foreign(lines)
     half_known = foreign and any(line.half_known for _, line in lines)
@@ -102,6 +105,17 @@ def _read_strip(picture: Grey, strip: Strip) -> tuple[Strip, Line]:
     turns = (0, 1, 3) if strip.height > 1.8 * strip.length else (0,)
     readings = [(way, recognize(cut_out(picture, way))) for way in map(strip.turned, turns)]
     return max(readings, key=lambda reading: reading[1].merit * (1.5 if reading[0] == strip else 1))
+
+
+def _without_decoration(lines: list[tuple[Strip, Line]], side: int) -> list[tuple[Strip, Line]]:
+    """A pattern or an emblem can pass for a huge line, which then cannot be read."""
+    usual = median_low(min(strip.length, strip.height) for strip, _ in lines)
+    huge = max(_HUGE * usual, _HUGE_SHARE * side)
+    return [
+        (strip, line)
+        for strip, line in lines
+        if min(strip.length, strip.height) < huge or (line.sound and line.confidence > _SURE)
+    ]
 
 
 def _is_foreign(lines: list[tuple[Strip, Line]]) -> bool:

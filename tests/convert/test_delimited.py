@@ -150,3 +150,20 @@ def test_every_value_comes_back_in_its_own_cell(body, separator):
     assert [[cell.strip().replace(r"\|", "|") for cell in row] for row in found] == [
         [" ".join(cell.split()) for cell in row] for row in rows
     ]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "rows"),
+    [
+        ("cp1252", ["Item | Price", "Tea | £3", "Cake | £4.50"]),
+        ("cp1252", ["id | size", "1 | 5 µm", "2 | ±3 mm"]),
+        ("mac_roman", ["name | city", "José | Málaga", "Renée | Orléans"]),
+        ("cp850", ["Name | Ort", "Müller | Köln", "Weiß | Zürich"]),
+        ("cp1250", ["imię | miasto", "Paweł | Łódź", "Małgorzata | Gdańsk"]),
+        ("iso2022_jp", ["名前 | 都市", "あきらさん | 東京"]),
+    ],
+)
+def test_a_short_file_in_an_older_encoding_is_read(encoding, rows):
+    text = "\n".join(rows).replace(" | ", ",")
+
+    assert markdown("a.csv", text.encode(encoding)) == table(*rows)

@@ -171,3 +171,34 @@ def test_numbers_in_the_footer_are_labels_if_they_run_in_step(tmp_path, printed,
     pages = [together(BODY, text(footer, x=280, y=40)) for footer in printed]
 
     assert read_pdf(pdf(tmp_path, *pages)).page_labels == labels
+
+
+@pytest.mark.parametrize(
+    ("period", "mentions", "year"),
+    [
+        ("For the fiscal year ended January 1, 2023", "", 2022),
+        ("For the year ended 2 January 2021", "", 2020),
+        ("For the fiscal year ended January 28, 2023", "", 2023),
+        ("For the fiscal year ended January 28, 2023", "Fiscal 2022 beat fiscal 2021.", 2022),
+        ("For the fiscal year ended February 2, 2019", "Fiscal 2019 beat fiscal 2018.", 2019),
+        ("For the quarterly period ended July 29, 2023", "Fiscal 2024 beats fiscal 2023.", 2024),
+        ("For the year ended December 31, 2022", "The budget for fiscal 2023 is late.", 2022),
+        ("Date of report: July 1, 2022", "", 2022),
+    ],
+)
+def test_a_filing_is_titled_with_the_year_that_it_is_known_by(tmp_path, period, mentions, year):
+    cover = together(
+        text("Form AR-1", size=16), text(period, y=620), text("Acme Ltd", y=580, bold=True), BODY
+    )
+
+    result = read_pdf(pdf(tmp_path, cover, text(*[mentions] * 10)))
+
+    assert result.title == f"Acme Ltd Form AR-1 {year}"
+
+
+@pytest.mark.parametrize("masthead", ["Support", "Newsroom"])
+def test_a_mastheads_one_word_is_not_the_title(tmp_path, masthead):
+    menu = [text(f"Topic {letter}", y=440 - 30 * at) for at, letter in enumerate("ABCDEFG")]
+    cover = together(text(masthead, size=22, y=700), text("Servicing a Pump", size=18), BODY, *menu)
+
+    assert read_pdf(pdf(tmp_path, cover)).title == "Servicing a Pump"

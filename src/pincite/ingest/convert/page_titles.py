@@ -2,19 +2,21 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from pincite.ingest.convert.layout.hyphens import LINE_END_HYPHEN
 from pincite.ingest.convert.layout.prose import BULLET, Block
+from pincite.ingest.convert.layout.spans import UNSPACED
+from pincite.ingest.convert.report_year import report_year
 from pincite.ingest.convert.titles import believable
 
 _MAX_WORDS = 28
 _SHORT_CHARACTERS = 20
 _PARAGRAPH_LINES = 6
 _COVER_BLOCKS = 8
+_OPENING_PAGES = 3
 _LARGE = 1.15  # times the body text
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_PERIOD_END = re.compile(r"\bend(?:ed|ing):? [\w ,.]{0,20}?(20\d\d)\b", re.IGNORECASE)
 # What programs and file systems leave in the metadata.
 _MACHINE_MADE = re.compile(
     r"_|\\|^\(.*\)$|^[!-~]*\d[!-~]*$|\.\w{3,4}$|^[ -~]{1,3}$"
@@ -35,11 +37,14 @@ _COMPANY = re.compile(
 )
 
 
-def choose_title(declared: str, cover: list[Block], body_size: float, opening: str) -> str | None:
-    """The metadata's title if the `opening` text bears it out, else what the cover displays."""
+def choose_title(
+    declared: str, cover: list[Block], body_size: float, pages: list[str]
+) -> str | None:
+    """The metadata's title if the first pages bear it out, else what the cover displays."""
+    opening = "\n".join(islice(filter(None, pages), _OPENING_PAGES))
     declared = "" if _MACHINE_MADE.search(declared.strip()) else believable(declared) or ""
     cover = [replace(block, text=_spelled(block.text, opening)) for block in cover]
-    if form := _form_title(cover):
+    if form := _form_title(cover, pages):
         return form
     displayed = _displayed(cover, body_size)
     words = _WORD.findall(declared.casefold())
@@ -52,7 +57,7 @@ def _spelled(text: str, opening: str) -> str:
     return closed if closed in opening else text.replace(LINE_END_HYPHEN, "-")
 
 
-def _form_title(cover: list[Block]) -> str | None:
+def _form_title(cover: list[Block], pages: list[str]) -> str | None:
     """A form displays the office that it goes to, but is known by whose it is, and when."""
     texts = [
         text
@@ -65,7 +70,8 @@ def _form_title(cover: list[Block]) -> str | None:
     owner = next(filter(_may_be_title, owners), None)
     if not form or not owner:
         return None
-    return " ".join([owner, form, *_PERIOD_END.findall(" ".join(texts))[:1]])
+    year = report_year(" ".join(texts), pages)
+    return f"{owner} {form} {year}" if year else f"{owner} {form}"
 
 
 def _displayed(cover: list[Block], body_size: float) -> str | None:
@@ -92,7 +98,14 @@ def _displayed(cover: list[Block], body_size: float) -> str | None:
         and len(title.text) < _SHORT_CHARACTERS
     ):
         return " ".join(block.text for block in names if block in (title, second))
+    # On a page of text, a lone word in large type is more often a masthead than the title.
+    if second and not is_cover and second.size > _LARGE * body_size and _is_one_word(title.text):
+        return title.text if _is_one_word(second.text) else second.text
     return title.text
+
+
+def _is_one_word(text: str) -> bool:
+    return " " not in text and not UNSPACED.search(text)
 
 
 def _standing_out(cover: list[Block], body_size: float) -> list[Block]:

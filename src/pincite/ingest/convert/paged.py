@@ -13,7 +13,6 @@ from pincite.ingest.convert.page_labels import page_labels
 from pincite.ingest.convert.page_titles import choose_title
 from pincite.ingest.convert.scans import Scan, name_pages, unread_warnings
 
-_OPENING_PAGES = 3
 _PROSE_CHARACTERS = 40
 _NUMBER_CHARACTERS = 10
 
@@ -67,7 +66,6 @@ class PagedDocument:
         warnings = unread_warnings(self._incomplete, pages)
         if missing := [number for number in numbers if number not in self._markdown]:
             warnings.append(f"The file is damaged: {name_pages(missing)} could not be read.")
-        opening = "\n".join([page for page in pages if page][:_OPENING_PAGES])
         body_size = (
             self._cover_size or self._usual_size() or min((b.size for b in self._cover), default=1)
         )
@@ -75,7 +73,7 @@ class PagedDocument:
             content_type,
             pages,
             paged=True,
-            title=choose_title(declared_title, self._cover, body_size, opening),
+            title=choose_title(declared_title, self._cover, body_size, pages),
             page_labels=page_labels(
                 [self._labels.get(number) for number in numbers],
                 [self._margins.get(number, []) for number in numbers],

@@ -12,7 +12,8 @@ _JUNK = re.compile(
     r"""
       (untitled|unknown|no\ title|new|title|document|presentation|powerpoint|slide|sheet|page|book
         |index|home|default|cover|contents|table\ of\ contents|introduction|overview|summary
-        |abstract|agenda|draft|confidential|[\W\d_])+
+        |abstract|agenda|draft|confidential|executive|preface|foreword|welcome|support|help|menu
+        |[\W\d_])+
     | microsoft\ (word|excel|powerpoint)\b.*
     | \S*(\.(docx?|xlsx?|pptx?|pdf|html?|txt|rtf|od[tsp])|://\S*)
     | (\d{1,2}(\.\d+)*[.)]|\d\.\d\S*|chapter\ \w+|page\ \d+)(\s.*)?

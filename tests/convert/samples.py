@@ -62,12 +62,15 @@ def zipped(parts: dict[str, str | bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def opendocument(kind: str, body: str, master_page: str = "", manifest: str = "") -> bytes:
+def opendocument(
+    kind: str, body: str, master_page: str = "", manifest: str = "", styles: str = ""
+) -> bytes:
     return zipped(
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",
             "META-INF/manifest.xml": f"<manifest>{manifest}</manifest>",
-            "content.xml": f"<office:document-content {_OPENDOCUMENT_NAMESPACES}><office:body>"
+            "content.xml": f"<office:document-content {_OPENDOCUMENT_NAMESPACES}>"
+            f"<office:automatic-styles>{styles}</office:automatic-styles><office:body>"
             f"<office:{kind}>{body}</office:{kind}></office:body></office:document-content>",
             "styles.xml": f"<office:document-styles {_OPENDOCUMENT_NAMESPACES}>"
             f"<office:master-styles><style:master-page>{master_page}</style:master-page>"

@@ -6,9 +6,19 @@ from reportlab.lib.pagesizes import A4, landscape
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import Paragraph
 
-from tests.convert.pages import flowing_pdf, grid, pdf, read_pdf, text, together
+from tests.convert.pages import (
+    LEFT,
+    flowing_pdf,
+    grid,
+    many_script_font,
+    pdf,
+    read_pdf,
+    text,
+    together,
+)
 
 
 def typeset(tmp_path, words):
@@ -130,3 +140,25 @@ def test_a_cropped_page_is_read_as_it_is_shown(tmp_path):
     document.save(tmp_path / "cropped")
 
     assert read_pdf(tmp_path / "cropped", ocr=False).pages == ["Kept"]
+
+
+def test_a_figure_keeps_its_place_in_a_leftward_line(tmp_path):
+    pdfmetrics.registerFont(TTFont("ManyScripts", many_script_font().path))
+
+    def draw(canvas):
+        canvas.setFont("ManyScripts", 11)
+        canvas.drawString(72, 500, "החוזה נחתם בשנת 4202 בתל אביב"[::-1])
+
+    page = page_of(tmp_path, text(*LEFT), draw)
+
+    assert page.split("\n\n")[-1] == "החוזה נחתם בשנת 2024 בתל אביב"
+
+
+def test_check_boxes_show_their_state(tmp_path):
+    def boxes(canvas):
+        canvas.acroForm.checkbox(name="pets", checked=True, x=72, y=498, size=11)
+        canvas.acroForm.checkbox(name="smoking", checked=False, x=72, y=458, size=11)
+
+    page = page_of(tmp_path, text("Pets", x=90, y=500), text("Smoking", x=90, y=460), boxes)
+
+    assert page.split("\n\n") == ["☒ Pets", "☐ Smoking"]

@@ -4,6 +4,8 @@ from datetime import date
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
 
 from pincite.errors import TooLarge
@@ -148,3 +150,28 @@ def test_numbers_are_shown_as_their_format_says(number, code, shown):
 
 def test_dates_may_count_from_1904():
     assert display(0, "yyyy-mm-dd", from_1904=True) == "1904-01-01"
+
+
+def noted_xlsx() -> bytes:
+    workbook = openpyxl.Workbook()
+    mark = TextBlock(InlineFont(vertAlign="superscript"), "5")
+    workbook.active.append(["Quay", "Fee"])
+    workbook.active.append(["North", CellRichText("1,234", mark)])
+    return saved(workbook)
+
+
+def noted_ods() -> bytes:
+    cell = "<table:table-cell><text:p>{}</text:p></table:table-cell>".format
+    fee = cell('1,234<text:span text:style-name="T1">5</text:span>')
+    rows = f"{cell('Quay')}{cell('Fee')}</table:table-row><table:table-row>{cell('North')}{fee}"
+    return opendocument(
+        "spreadsheet",
+        f"<table:table><table:table-row>{rows}</table:table-row></table:table>",
+        styles='<style:style style:name="T1">'
+        '<style:text-properties style:text-position="super 58%"/></style:style>',
+    )
+
+
+@pytest.mark.parametrize("make", [noted_xlsx, noted_ods, (LEGACY / "notes.xls").read_bytes])
+def test_a_notes_mark_stays_apart_from_its_figure(make):
+    assert "| North | 1,234⁵ |" in markdown("fees", make()).splitlines()

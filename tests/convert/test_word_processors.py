@@ -5,6 +5,7 @@ import io
 import docx
 import pytest
 from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 from PIL import Image
 
 from pincite.ingest.convert.model import NeedsOcr
@@ -127,3 +128,18 @@ def test_an_rtf_that_was_cut_short_says_so():
 
     assert "450 euros" in conversion.pages[0]
     assert "cut short" in conversion.warnings[0]
+
+
+def test_a_superscript_in_a_doc_stays_apart_from_its_figure():
+    content = (LEGACY / "notes.doc").read_bytes()
+
+    assert markdown("notes.doc", content) == "Sales were 1,234⁵ at 10⁻⁶ per café."
+
+
+def test_a_run_that_is_lifted_by_hand_is_a_superscript():
+    document = docx.Document()
+    run = document.add_paragraph("Sales were 1,234").add_run("5")
+    lift = OxmlElement("w:position", {qn("w:val"): "8"})
+    run.element.get_or_add_rPr().append(lift)
+
+    assert markdown("a.docx", saved(document)) == "Sales were 1,234⁵"

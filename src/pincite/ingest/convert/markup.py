@@ -5,9 +5,15 @@ from collections.abc import Iterable
 
 # An exponent, or the marks of one or more notes: "-3", "2,5", "4–6", "1a", "1)".
 RAISABLE = re.compile(r"[-+−–,]?\d+([-–,./ ]+\d+)*[a-z]?[,)*†]?|[-−–]")
+RAISED_CHARACTERS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 
 _BLOCK_OPENER = re.compile(r"^(?=#{1,6}(?: |$)|```|~~~|\|)", re.MULTILINE)
-_SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–", RAISED_CHARACTERS + "⁻⁻")
+_MAX_SPELLED = 4000
+_ROMAN = {
+    "m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40,
+    "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1,
+}  # fmt: skip
 _MADE_UP_NOTICE = re.compile(r"(?s)\A.*(automatically generated|AI-generated content).*")
 _FILE_REFERENCE = re.compile(r"^data:|://|\.(png|jpe?g|gif|svg|bmp|tiff?|[ew]mf)$", re.IGNORECASE)
 
@@ -42,6 +48,23 @@ def list_item(marker: str, blocks: Iterable[str]) -> str:
             indented = re.sub(r"\n(?=.)", f"\n{indent}", block)
             item += f"\n{indent}{indented}" if item else f"{marker} {indented}"
     return item
+
+
+def list_marker(family: str, number: int) -> str:
+    """`family` is "bullet", "decimal", or "lower" or "upper" followed by "alpha" or "roman"."""
+    if family == "bullet":
+        return "-"
+    if family.endswith("alpha") and 0 < number < _MAX_SPELLED:
+        repeats, letter = divmod(number - 1, 26)
+        label = chr(ord("a") + letter) * (repeats + 1)
+    elif family.endswith("roman") and 0 < number < _MAX_SPELLED:
+        label = ""
+        for numeral, value in _ROMAN.items():
+            repeats, number = divmod(number, value)
+            label += numeral * repeats
+    else:
+        label = str(number)
+    return f"{label.upper() if family.startswith('upper') else label}."
 
 
 def join_items(items: Iterable[str]) -> str:

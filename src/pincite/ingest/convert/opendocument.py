@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from pincite.ingest.convert.package import Element
+from pincite.ingest.convert.package import Element, attribute
 
 DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
@@ -13,6 +13,11 @@ TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 def paragraph_texts(element: Element) -> list[str]:
     """The bare text of each paragraph within `element`."""
     return [_text(paragraph) for paragraph in element.iter(f"{TEXT}p", f"{TEXT}h")]
+
+
+def is_raised(style: Element) -> bool:
+    positions = (attribute(part, "text-position") for part in style.iterfind("{*}text-properties"))
+    return any(position.startswith(("super", *"123456789")) for position in positions)
 
 
 def _text(paragraph: Element) -> str:

@@ -31,6 +31,9 @@ _BLOCKS = _HEADINGS | {
 _CONTROLS = frozenset({"button", "input", "label", "textarea"})
 _STRUCK = frozenset({"del", "s", "strike"})
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_RAISED_STYLE = re.compile(r"(?i)vertical-align\s*:\s*super|(?<![\w-])top\s*:\s*-\.?\d")
+_LIST_STYLE = re.compile("(lower|upper)-(alpha|roman)")
+_LIST_TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 _FEED_CHARACTERS = 2**20
 
 
@@ -59,7 +62,7 @@ class _Box:
     words: list[str] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
     rows: list[list[Cell]] = field(default_factory=list)
-    items: int = 0
+    last_number: int | None = None
 
     def end_paragraph(self) -> None:
         if self.words:
@@ -81,7 +84,8 @@ class _Writer:
     def __init__(self) -> None:
         self.title = ""
         self._boxes = [_Box("body", {})]
-        self._inline_starts: list[int] = []
+        # For each open inline element: where its words start, and what marks them.
+        self._inlines: list[tuple[int, Callable[[str], str] | None]] = []
         self._unseen_depth = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
@@ -92,14 +96,14 @@ class _Writer:
             if box.tag != "pre":
                 box.end_paragraph()
             self._boxes.append(_Box(tag, attributes))
-        elif tag == "br":
-            box.words.append("\n")
-        elif tag in _CONTROLS:
-            box.words.append(" ")
-        elif tag == "img":
-            box.words.append(markup.picture(attributes.get("alt", "")))
-        elif tag == "sup" or tag in _STRUCK:
-            self._inline_starts.append(len(box.words))
+        else:
+            self._inlines.append((len(box.words), _marking(tag, attributes)))
+            if tag == "br":
+                box.words.append("\n")
+            elif tag in _CONTROLS:
+                box.words.append(" ")
+            elif tag == "img":
+                box.words.append(markup.picture(attributes.get("alt", "")))
 
     def data(self, text: str) -> None:
         if not self._unseen_depth:
@@ -111,10 +115,11 @@ class _Writer:
             self._unseen_depth -= 1
         elif tag in _BLOCKS:
             self._close_box()
-        elif tag == "sup" or tag in _STRUCK:
-            words, start = self._boxes[-1].words, self._inline_starts.pop()
-            text = "".join(words[start:])
-            words[start:] = [markup.raised(text) if tag == "sup" else markup.struck(text)]
+        else:
+            start, mark = self._inlines.pop()
+            if mark:
+                words = self._boxes[-1].words
+                words[start:] = [mark("".join(words[start:]))]
 
     def close(self) -> str:
         while len(self._boxes) > 1:
@@ -137,14 +142,33 @@ class _Writer:
             table.rows.append(box.cells)
             table.add(*box.blocks)
         elif box.tag == "li":
-            parent.items += 1
-            number = parent.number("start") + parent.items - 1
-            parent.add(markup.list_item(f"{number}." if parent.tag == "ol" else "-", box.blocks))
+            parent.add(markup.list_item(_next_marker(parent, box), box.blocks))
         else:
             parent.add(*_blocks_of(box))
 
     def _enclosing(self, *tags: str) -> _Box | None:
         return next((box for box in reversed(self._boxes) if box.tag in tags), None)
+
+
+def _marking(tag: str, attributes: Mapping[str, str]) -> Callable[[str], str] | None:
+    style = attributes.get("style", "")
+    if tag in _STRUCK or "line-through" in style:
+        return markup.struck
+    return markup.raised if tag == "sup" or _RAISED_STYLE.search(style) else None
+
+
+def _next_marker(listing: _Box, item: _Box) -> str:
+    if listing.tag != "ol":
+        return "-"
+    if "value" in item.attributes:
+        listing.last_number = item.number("value")
+    elif listing.last_number is None:
+        listing.last_number = listing.number("start")
+    else:
+        listing.last_number += 1
+    styled = _LIST_STYLE.search(listing.attributes.get("style", ""))
+    family = styled[0] if styled else _LIST_TYPES.get(listing.attributes.get("type", ""), "decimal")
+    return markup.list_marker(family, listing.last_number)
 
 
 def _blocks_of(box: _Box) -> list[str]:

@@ -14,10 +14,6 @@ from pincite.ingest.convert.grid import table_blocks
 from pincite.ingest.convert.refusals import locked
 
 _MAX_HEADING_CHARACTERS = 100
-_ROMAN = {
-    "m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40,
-    "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1,
-}  # fmt: skip
 
 
 def parse(data: bytes, kind: anydoc.Format) -> anydoc.Document:
@@ -152,22 +148,6 @@ def _is_bold_line(block: anydoc.Block) -> bool:
 
 def _marked(listing: anydoc.List) -> list[tuple[str, anydoc.ListItem]]:
     return [
-        (item.marker_label or _marker(listing.marker, number), item)
+        (item.marker_label or markup.list_marker(listing.marker, number), item)
         for number, item in enumerate(listing.items, listing.start)
     ]
-
-
-def _marker(family: str, number: int) -> str:
-    if family == "bullet":
-        return "-"
-    if family.endswith("alpha"):
-        repeats, letter = divmod(number - 1, 26)
-        label = chr(ord("a") + letter) * (repeats + 1)
-    elif family.endswith("roman"):
-        label = ""
-        for numeral, value in _ROMAN.items():
-            repeats, number = divmod(number, value)
-            label += numeral * repeats
-    else:
-        label = str(number)
-    return f"{label.upper() if family.startswith('upper') else label}."

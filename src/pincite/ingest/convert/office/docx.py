@@ -10,9 +10,12 @@ from pincite.ingest.convert.package import (
     Element,
     Package,
     attribute,
+    local_name,
     paragraph_texts,
     remove,
 )
+
+_NUDGE = 3  # half-points: text raised no further is only being aligned
 
 # Symbol fonts put their own glyphs at the codes of ASCII and Latin-1.
 _SYMBOLS = {
@@ -57,10 +60,18 @@ def _show_as_word_does(root: Element) -> None:
         glyphs = _SYMBOLS.get(attribute(symbol, "font"), {})
         if glyph := glyphs.get(int(attribute(symbol, "char")[-2:] or "0", 16)):
             _make_text(symbol, glyph)
-    for position in root.iterfind(".//{*}r/{*}rPr/{*}vertAlign"):
-        if attribute(position, "val") == "superscript":
-            for text in next(position.iterancestors("{*}r")).iterfind("{*}t"):
+    for position in root.iter("{*}vertAlign", "{*}position", "{*}rStyle"):
+        run = next(position.iterancestors("{*}r"), None)
+        if run is not None and _is_raised(position):
+            for text in run.iterfind("{*}t"):
                 text.text = markup.raised(text.text or "")
+
+
+def _is_raised(setting: Element) -> bool:
+    value = attribute(setting, "val")
+    if local_name(setting) == "position":
+        return value.isdecimal() and int(value) > _NUDGE
+    return value in ("superscript", "FootnoteReference", "EndnoteReference")
 
 
 def _margin_texts(root: Element) -> list[str]:

@@ -9,7 +9,7 @@ from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.office.documents import Margins, assemble_with_pictures, read_body
-from pincite.ingest.convert.opendocument import DRAW, TABLE, TEXT, paragraph_texts
+from pincite.ingest.convert.opendocument import DRAW, TABLE, TEXT, is_raised, paragraph_texts
 from pincite.ingest.convert.package import Element, Package, attribute, remove
 
 _SHAPES = ("custom-shape", "rect", "ellipse", "circle", "polygon", "path", "caption")
@@ -71,8 +71,8 @@ def show_as_styled(content: Element) -> None:
         for properties in style.iterfind("{*}text-properties"):
             if attribute(properties, "display") == "none":
                 hidden.add(name)
-            if attribute(properties, "text-position").startswith(("super", *"123456789")):
-                raised.add(name)
+        if is_raised(style):
+            raised.add(name)
     for element in list(content.iter(f"{TEXT}p", f"{TEXT}span")):
         name = element.get(f"{TEXT}style-name", "")
         if name in hidden:

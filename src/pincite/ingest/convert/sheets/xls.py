@@ -2,15 +2,19 @@
 
 import io
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import xlrd  # type: ignore[import-untyped]
 
+from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.refusals import locked
 from pincite.ingest.convert.sheets.number_formats import BUILT_IN, display
 from pincite.ingest.convert.sheets.workbook import Sheet, convert_sheets
+
+_SUPERSCRIPT = 1
 
 
 def convert_xls(source: Source) -> Conversion:
@@ -37,6 +41,7 @@ def _sheets(book: Any, source: Source) -> Iterator[Sheet]:
     for position in range(book.nsheets):
         cells = book.sheet_by_index(position)
         sheet = Sheet(cells.name)
+        _raise(cells, book.font_list)
         for row in cells.get_rows():
             sheet.add([_cell(cell, format_codes, book.datemode) for cell in row], source.heartbeat)
         for first_row, end_row, column, _ in cells.merged_cells:
@@ -47,6 +52,15 @@ def _sheets(book: Any, source: Source) -> Iterator[Sheet]:
         ]
         book.unload_sheet(position)
         yield sheet
+
+
+def _raise(cells: Any, fonts: list[Any]) -> None:
+    for (row, column), runs in cells.rich_text_runlist_map.items():
+        text = cells.cell_value(row, column)
+        for (start, font), (end, _) in pairwise([*runs, (len(text), 0)]):
+            if font < len(fonts) and fonts[font].escapement == _SUPERSCRIPT:
+                text = text[:start] + markup.raised(text[start:end]) + text[end:]
+        cells.put_cell(row, column, xlrd.XL_CELL_TEXT, text, cells.cell_xf_index(row, column))
 
 
 def _cell(cell: Any, format_codes: list[str], date_mode: int) -> str:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from pincite.ingest.convert import markup
 from pincite.ingest.convert.detection import Format
 from pincite.ingest.convert.model import Conversion, Source
 from pincite.ingest.convert.package import Element, Package, attribute, paragraph_texts
@@ -132,9 +133,16 @@ def _rich_text(item: Element) -> str:
     if len(item) == 1 and not len(item[0]):
         text = item[0].text or ""
     else:
-        texts = [*item.iterfind("{*}t"), *item.iterfind("{*}r/{*}t")]
-        text = "".join(run.text or "" for run in texts)
+        text = item.findtext("{*}t", "") + "".join(map(_run_text, item.iterfind("{*}r")))
     return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
+
+
+def _run_text(run: Element) -> str:
+    text = run.findtext("{*}t", "")
+    if run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None:
+        text = markup.raised(text)
+    strike = run.find("{*}rPr/{*}strike")
+    return text if strike is None or strike.get("val") in ("0", "false") else markup.struck(text)
 
 
 @cache

@@ -11,6 +11,7 @@ from pincite.ingest.convert.typed.geometry import Box
 
 Note = tuple[str, Box]  # in the page's own coordinates
 
+_UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _WRITTEN = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
 
 
@@ -18,7 +19,7 @@ _WRITTEN = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP
 def filled_page(
     document: pdfium.PdfDocument, number: int
 ) -> Iterator[tuple[pdfium.PdfPage, list[Note]]]:
-    """The page with all that as part of its content, and the text boxes that draw nothing."""
+    """The page with all that as part of its content, and the notes that could not become so."""
     with closing(document[number - 1]) as page:
         written, notes = _survey(page)
         if not written:
@@ -38,15 +39,29 @@ def _survey(page: pdfium.PdfPage) -> tuple[bool, list[Note]]:
     for at in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, at)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
-        if kind == raw.FPDF_ANNOT_FREETEXT and not raw.FPDFAnnot_HasKey(annotation, b"AP"):
-            box = raw.FS_RECTF()
-            raw.FPDFAnnot_GetRect(annotation, box)
-            size = raw.FPDFAnnot_GetStringValue(annotation, b"Contents", None, 0)
-            units = (ctypes.c_ushort * (size // 2))()
-            raw.FPDFAnnot_GetStringValue(annotation, b"Contents", units, size)
-            text = bytes(units)[:-2].decode("utf-16-le", "replace")
-            notes.append((text, (box.left, box.top, box.right, box.bottom)))
-        else:
-            written = written or kind in _WRITTEN
+        if kind in _WRITTEN and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
+            if text := _undrawn_text(annotation, kind):
+                box = raw.FS_RECTF()
+                raw.FPDFAnnot_GetRect(annotation, box)
+                notes.append((text, (box.left, box.top, box.right, box.bottom)))
+                raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
+            else:
+                written = True
         raw.FPDFPage_CloseAnnot(annotation)
     return written, notes
+
+
+def _undrawn_text(annotation: object, kind: int) -> str:
+    """A check box draws its state as a picture, and some programs save text with no drawing."""
+    if kind == raw.FPDF_ANNOT_WIDGET and (state := _entry(annotation, b"AS")):
+        return "☐" if state == "Off" else "☒"
+    if kind == raw.FPDF_ANNOT_STAMP or raw.FPDFAnnot_HasKey(annotation, b"AP"):
+        return ""
+    return _entry(annotation, b"V" if kind == raw.FPDF_ANNOT_WIDGET else b"Contents")
+
+
+def _entry(annotation: object, key: bytes) -> str:
+    size = raw.FPDFAnnot_GetStringValue(annotation, key, None, 0)
+    units = (ctypes.c_ushort * (size // 2))()
+    raw.FPDFAnnot_GetStringValue(annotation, key, units, size)
+    return bytes(units)[:-2].decode("utf-16-le", "replace")

@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from pincite.ingest.convert.layout.spans import RIGHT_TO_LEFT
 from pincite.ingest.convert.typed.artwork import Artwork
 from pincite.ingest.convert.typed.glyphs import Glyphs
 
@@ -14,6 +15,12 @@ _ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", _COMBINING, strict=True))
 _IS_ACCENT = np.isin(np.arange(2**16), list(map(ord, _ACCENTS)))
 _LEADER = re.compile(r"\. ?(?:\. ?){4,}\.|…{3,}")
 _TEX_FONT = re.compile(rb"(?:\w+\+)?(?:CM|LM|SF)")
+_MIRRORED = dict(zip("()[]", ")(][", strict=True))
+_BRACKET_FACING_AWAY = re.compile(
+    rf"(?<!\S)[)\]](?={RIGHT_TO_LEFT.pattern})|(?<={RIGHT_TO_LEFT.pattern})[(\[](?!\w)"
+)
+_LEFTWARD_LETTER = "[\u05d0-\u05ea\u0621-\u063a\u0641-\u064a\u0671-\u06d3]"
+_SCRIPT_END = re.compile(rf"[A-Za-z0-9](?={_LEFTWARD_LETTER})|{_LEFTWARD_LETTER}(?=[A-Za-z])")
 _LAM_ALEF = ("لا", "لأ", "لإ", "لآ")
 # The places of the ligatures in TeX's two text encodings.
 _TEX_LIGATURES = {11: "ff", 12: "fi", 14: "ffi", 15: "ffl"}
@@ -26,7 +33,10 @@ def mend_letters(glyphs: Glyphs, artwork: Artwork) -> None:
     for at in np.flatnonzero((glyphs.codes < 32) & glyphs.inked).tolist():
         _spell_ligature(glyphs, at)
     _drop_leaders(glyphs)
-    _turn_arabic_ligatures(glyphs)
+    if RIGHT_TO_LEFT.search(glyphs.text):
+        _turn_arabic_ligatures(glyphs)
+        _turn_brackets(glyphs)
+        _part_scripts(glyphs)
     _restore_double_f(glyphs, artwork)
 
 
@@ -75,6 +85,18 @@ def _turn_arabic_ligatures(glyphs: Glyphs) -> None:
     if not any("".join(glyphs.letters[ligature]) in _LAM_ALEF for ligature in ligatures):
         for ligature in ligatures:
             glyphs.letters[ligature] = glyphs.letters[ligature][::-1]
+
+
+def _turn_brackets(glyphs: Glyphs) -> None:
+    """PDFium mirrors those in leftward text, even if the PDF has them the right way round."""
+    for bracket in _BRACKET_FACING_AWAY.finditer(glyphs.text):
+        glyphs.letters[bracket.start()] = _MIRRORED[bracket[0]]
+
+
+def _part_scripts(glyphs: Glyphs) -> None:
+    """The space beside a rightward word in a leftward line can land on its other side."""
+    for end in _SCRIPT_END.finditer(glyphs.text):
+        glyphs.letters[end.start()] += " "
 
 
 def _restore_double_f(glyphs: Glyphs, artwork: Artwork) -> None:

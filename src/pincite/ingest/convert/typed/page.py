@@ -70,7 +70,9 @@ def read_page(document: pdfium.PdfDocument, number: int) -> TypedPage:
                 boxes += [_shown_box(run, width, height) for run in group]
     for text, place in notes:
         if text := _clean(text):
-            left, top, right, _ = shown.box(*place)
+            left, top, right, bottom = shown.box(*place)
+            if bottom - top < 2 * _NOTE_SIZE:
+                top = (top + bottom - _NOTE_SIZE) / 2
             span = Span(text, left, top, max(right, left + 1), top + _NOTE_SIZE, _NOTE_SIZE)
             sheets.setdefault(0, Sheet([], height)).spans.append(span)
     drawn = artwork.pictures, artwork.curves, artwork.curve_segments

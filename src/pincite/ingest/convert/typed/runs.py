@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pincite.ingest.convert.layout.spans import RIGHT_TO_LEFT
 from pincite.ingest.convert.typed.geometry import Box, Boxes, levelling
 from pincite.ingest.convert.typed.glyphs import SLANTED, Glyphs, Setting
 
@@ -77,13 +78,23 @@ def _runs(glyphs: Glyphs, places: Places, boxes: Boxes, angle: int) -> list[Run]
     low, high = np.minimum.reduceat(boxes[:2], starts, 1), np.maximum.reduceat(boxes[2:], starts, 1)
     edges, broken = np.vstack([low, high]).T.tolist(), [True, *breaks[starts[1:] - 1].tolist()]
     runs: list[Run] = []
+    two_way = RIGHT_TO_LEFT.search(glyphs.text) is not None
     for (first, middle, last), box, parted in zip(members, edges, broken, strict=True):
         run = Run(first, middle, last, glyphs.setting(middle), box)
-        if parted or not _set_alike(runs[-1].setting, run.setting):
-            runs.append(run)
-        else:
+        goes_on = not parted or (two_way and runs and _turns_back(glyphs, runs[-1], run))
+        if goes_on and _set_alike(runs[-1].setting, run.setting):
             runs[-1] = _united(runs[-1], run)
+        else:
+            runs.append(run)
     return runs
+
+
+def _turns_back(glyphs: Glyphs, one: Run, other: Run) -> bool:
+    """A figure in a leftward line starts at its far end, yet is part of the line."""
+    gap = max(other.box[0] - one.box[2], one.box[0] - other.box[2])
+    adjoining = one.last < other.first and not glyphs.inked[one.last + 1 : other.first].any()
+    leftward = RIGHT_TO_LEFT.search(glyphs.text, one.first, other.last + 1)
+    return bool(leftward and adjoining and gap < _WIDE_GAP * (one.box[3] - one.box[1]))
 
 
 def _set_alike(one: Setting, other: Setting) -> bool:

@@ -13,7 +13,8 @@ _ENCODINGS = (
 )
 _SEPARATORS_TO_SPACES = bytes.maketrans(b",;\t\r\n", b"     ")
 _SIGN_BY_FIGURE = re.compile(
-    rb"[\xa3\xa5\xb1\xb5](?<![\x80-\xffA-Za-z].)(?= ?[0-9]|[ )])", re.DOTALL
+    rb"[\xa3\xa5\xb1\xb5](?<![\x80-\xffA-Za-z].)(?:(?=[0-9 )])|(?<=[0-9 ]\xb5)(?=[gmsAFL]\b))",
+    re.DOTALL,
 )
 
 

@@ -61,14 +61,16 @@ def frame(image: Image.Image, number: int, max_pixels: int, mode: str) -> Image.
         image.seek(number - 1)
         across, down = image.info.get("dpi", (1, 1))
         stretch = float(across) / float(down) if across and down else 1.0
-        page = _flattened(ImageOps.exif_transpose(image), mode)
+        image.draft(mode, None)  # a JPEG then skips the colours that OCR has no use for
+        ImageOps.exif_transpose(image, in_place=True)
+        page = _flattened(image, mode)
     except DECODING_ERRORS as error:
         raise UnreadableFile(DAMAGED) from error
     # A fax has half as many dots down as across.
     width, height = page.width, page.height * (stretch if 0.25 < stretch < 4 else 1)
     scale = min(math.sqrt(max_pixels / (width * height)), 1)
     size = (max(round(width * scale), 1), max(round(height * scale), 1))
-    return page.resize(size, reducing_gap=2)
+    return page if size == page.size else page.resize(size, reducing_gap=2)
 
 
 def _count_pages(image: Image.Image) -> int:

@@ -19,6 +19,7 @@ from pincite.ingest.convert.typed.native import Handle, Slots
 SLANTED = -1
 
 _BOXES_AT_ONCE = 4096
+_FAR = 1e9  # points; a broken page can place glyphs at infinity
 _FONT_NAME_BYTES = 256
 _UNWRITTEN = 0xFFFE  # stands in PDFium's text for a line's last hyphen, or a glyph with no code
 _SPACES = np.isin(
@@ -99,7 +100,7 @@ class Glyphs:
             some = range(start, min(start + _BOXES_AT_ONCE, count))
             deque(map(native.glyph_box, repeat(self._page), some, places), maxlen=0)
             boxes[:, start : some.stop] = written[: len(some)].T
-        return boxes
+        return boxes.clip(-_FAR, _FAR)
 
 
 @cache

@@ -8,7 +8,7 @@ from pincite.answers.asking import Question, ask
 from pincite.documents.catalog import Filter, list_documents
 from pincite.documents.corpora import ensure_corpus
 from pincite.documents.progress import tally
-from pincite.ingest.adding import add_paths
+from pincite.ingest.adding import add_files
 from pincite.schema import EVERYTHING
 from tests.files import write
 
@@ -42,8 +42,8 @@ class Library:
         return ensure_corpus(self.tenant, name).id
 
     def queue(self, files, corpus="main", tags=()):
-        paths = write(self.inbox, files)
-        return list(add_paths(self.tenant, self.corpus(corpus), paths, tags, excluded=[]))
+        roots = {path: path.parent for path in write(self.inbox, files)}
+        return list(add_files(self.tenant, self.corpus(corpus), roots, tags))
 
     def index(self):
         with self.services.worker():

@@ -33,6 +33,8 @@ def shelf(tmp_path_factory, models):
                 "pool.txt": "The pool closes in October.",
                 "wording.md": "The **final** fee – the “owner’s share” – is\n300.50 euros. "
                 "Subletting is unlawful. The ﬁne is high.",
+                "figures.txt": "Use 2*3 bolts. Sales moved -5% in March. The cap is 1 000 000. "
+                "Staff can't refund the non-refundable part. To be or not to be.",
                 "report.txt": "In 2021 the harbour handled 4,100 ships.",
                 "parts.txt": "Part KV-2071-B costs 14 euros.",
                 "urlaub.txt": "Alle Beschäftigten erhalten dreißig Tage Urlaub im Jahr. "

@@ -97,6 +97,13 @@ def test_a_table_of_other_years_is_not_quoted(library):
     assert quotes(library.ask(question))[0] == "| Total revenue | 900 | 400 |"
 
 
+def test_a_tables_year_may_stand_in_its_heading(library):
+    table = "| Shop | Sales | Change vs 2023 |\n|---|---|---|\n| Tromso | 90 | 4% |"
+    library.add({"a.md": f"# Sales in 2024\n\n{table}"})
+
+    assert quotes(library.ask("Sales of the Tromso shop in 2024?")) == ["| Tromso | 90 | 4% |"]
+
+
 def test_a_printed_page_number_is_given_where_it_differs(library):
     pages = [f"Nothing happens in part {chr(65 + n)}." for n in range(6)]
     pages[2] = "The deposit is 450 euros."

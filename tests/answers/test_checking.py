@@ -55,6 +55,25 @@ def test_other_words_or_figures_are_not_found(shelf, quote):
     assert (result.found, result.pages, result.matches) == (False, [], [])
 
 
+@pytest.mark.parametrize(
+    ("real", "changed"),
+    [
+        ("Use 2*3 bolts", "Use 23 bolts"),
+        ("-5% in March", "5% in March"),
+        ("The cap is 1 000 000", "The cap is 1 000"),
+        ("Staff can't", "Staff can"),
+        ("non-refundable", "refundable"),
+    ],
+)
+def test_a_cut_that_changes_the_meaning_is_not_vouched_for(shelf, real, changed):
+    assert check(shelf, real, "figures.txt").found
+    assert not check(shelf, changed, "figures.txt").found
+
+
+def test_a_quotation_of_stop_words_is_found_without_its_document(shelf):
+    assert check(shelf, "To be or not to be").matches[0].filename == "figures.txt"
+
+
 def test_a_table_row_is_found_with_or_without_its_bars(shelf):
     assert check(shelf, "| V-280 | 24 bar | Brunel |", "valves.csv").matches[0].exact
     assert check(shelf, "V-280 24 bar Brunel", "valves.csv").found

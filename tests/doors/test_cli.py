@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -9,9 +10,11 @@ from contextlib import suppress
 
 import pytest
 from cryptography.hazmat.primitives import serialization
+from sqlalchemy import select
 
+from pincite.storage.tables import revisions
 from tests.command import Command
-from tests.files import EXAMPLES, pdf, write
+from tests.files import EXAMPLES, pdf, scan, write
 from tests.library import eventually
 
 
@@ -55,10 +58,28 @@ def test_a_served_folder_is_followed_live(fresh, tmp_path):
         (tmp_path / "papers/a.txt").unlink()
         write(tmp_path, {"papers/new/b.txt": "The deposit is 450 euros."})
         eventually(lambda: states() == {"b.txt": "READY"})
+        fresh("doc", "remove", "b.txt")
+        assert "papers: 1 document ready" in fresh("add", tmp_path / "papers/new/b.txt")
 
     (tmp_path / "papers").rename(tmp_path / "unmounted")
     with fresh.serve(tmp_path / "papers"):
         assert "450" in fresh("ask", "How much is the deposit?")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_ends_stdio_and_hands_its_job_back(library, ending):
+    def attempts():
+        with library.store.db.read() as db:
+            return db.scalar(select(revisions.c.attempts).where(revisions.c.stage == "ocr"))
+
+    library.queue({"long.pdf": scan(*["The harbour fee is 45 euros."] * 40)})
+
+    with Command(library.store.folder).start("serve", "--stdio", stdin=subprocess.PIPE) as process:
+        eventually(lambda: attempts() == 1)
+        process.send_signal(ending)
+        assert process.wait(timeout=60) == 0
+
+    assert attempts() == 0
 
 
 def test_a_terminal_gets_a_progress_bar(fresh):

@@ -156,10 +156,20 @@ def test_a_marked_up_header_of_figures_is_trusted():
     assert (passage.header, others) == ("| Size | 10 | 20 |", [])
 
 
-def test_a_long_row_is_never_split():
-    row = "| " + " | ".join(f"Value {n} is here. Yes." for n in range(150)) + " |"
+def test_neither_a_long_row_nor_a_row_of_dashes_breaks_a_table():
+    long = "| 1 | " + "Many words are here. " * 200 + "|"
+    table = f"| Id | Note |\n|---|---|\n{long}\n| 2 | short |\n| - | - |\n| 3 | last |"
 
-    assert row in units(read(f"| a |\n|---|\n{row}", content_type="text/csv"), Kind.ROW)
+    rows = units(read(table, content_type="text/csv"), Kind.ROW)
+
+    assert list(rows) == [long, "| 2 | short |", "| 3 | last |"]
+    assert {passage.header for passage, _ in rows.values()} == {"| Id | Note |"}
+
+
+def test_lines_without_words_do_not_swell_a_passage():
+    reading = read("A drawing.\n\n" + "+--+--+\n" * 5000 + "\nIts end.", content_type="text/plain")
+
+    assert max(len(passage.text) for passage in reading.passages) < 1000
 
 
 def test_each_passage_has_its_own_language_but_names_change_nothing():

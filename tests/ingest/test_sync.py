@@ -7,9 +7,9 @@ from sqlalchemy import func, select, update
 from pincite.documents.corpora import corpus_for_folder
 from pincite.documents.removal import remove_documents
 from pincite.ingest import sync
-from pincite.ingest.adding import add_paths
+from pincite.ingest.adding import add_files, gather
 from pincite.ingest.sync import FolderSync
-from pincite.storage.tables import documents, revisions
+from pincite.storage.tables import corpora, documents, revisions
 from tests.files import write
 from tests.library import quotes
 
@@ -146,9 +146,50 @@ def test_a_deleted_document_stays_out_until_its_file_changes(folder):
     assert "a.txt" in folder.sync()
 
 
+def test_deleted_content_stays_out_under_any_name(folder):
+    remove_documents(folder.library.tenant, [folder.sync()["a.txt"]])
+    (folder.path / "a.txt").rename(folder.path / "z.txt")
+    (folder.path / "b.txt").rename(folder.path / "a.txt")
+
+    remove_documents(folder.library.tenant, [folder.sync()["a.txt"]])
+
+    assert list(folder.sync()) == ["c.txt"]
+
+
+def test_a_delete_during_a_pass_holds(folder):
+    doomed = [folder.sync()["c.txt"]]
+    write(folder.path, FILES)
+
+    def delete_once():
+        while doomed:
+            remove_documents(folder.library.tenant, [doomed.pop()])
+
+    FolderSync(folder.library.tenant, folder.corpus_id, folder.path, [], delete_once).run_once()
+
+    assert sorted(folder.library.documents()) == ["a.txt", "b.txt"]
+
+
+def test_a_mount_point_with_a_stray_file_is_not_the_folder(folder):
+    before = folder.sync()
+    with folder.library.store.db.write() as db:
+        db.execute(update(corpora).values(folder_identity="424242:2"))
+    shutil.rmtree(folder.path)
+    write(folder.path, {"NOT_MOUNTED.txt": "The drive is away."})
+
+    assert folder.sync() == before
+
+
+def test_a_folder_rebuilt_in_place_is_followed(folder):
+    folder.sync()
+    folder.path.rename(folder.path.with_name("old"))
+    write(folder.path, {"new.txt": "All is new."})
+
+    assert list(folder.sync()) == ["new.txt"]
+
+
 def test_sync_removes_only_what_it_added(folder):
     by_hand = write(folder.path.with_name("elsewhere"), {"extra.txt": "Added by hand."})
-    list(add_paths(folder.library.tenant, folder.corpus_id, by_hand, (), []))
+    list(add_files(folder.library.tenant, folder.corpus_id, gather(by_hand, [])[0], ()))
 
     assert "extra.txt" in folder.sync()
 

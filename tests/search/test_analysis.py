@@ -43,6 +43,7 @@ def test_question_words_are_dropped():
 def test_years_and_codes_must_match_exactly():
     assert identifiers("Was KV-2071-B sold in FY2022 or 1999?") == ["1999", "2022", "kv2071b"]
     assert identifiers("Did 3 of 25,000 in the 1990s get COVID-19?") == []
+    assert identifiers("Who approves 1800 euros, $1999 or 2000 kg for T-42?") == ["t42"]
 
 
 @given(st.text(), st.sampled_from(["en", "de", "tr", "zh", "pl"]))

@@ -66,9 +66,10 @@ def test_a_link_outlives_its_revision(stored):
     merely_found = Place.parse(stored.search("rent")[0].id)
     stored.add({"a.txt": "No deposit is due.", "b.txt": "The rent is 950 euros."})
 
+    moved_on = read_place(stored.tenant, merely_found)
     purge(stored.store, stored.services.indexes)
+    kept = read_place(stored.tenant, cited)
 
-    kept, moved_on = read_place(stored.tenant, cited), read_place(stored.tenant, merely_found)
     assert (kept.outdated, kept.cited) == (True, "The deposit is 300 euros.")
     assert (moved_on.outdated, moved_on.after) == (True, "The rent is 950 euros.")
     assert revision_count(stored) == 3

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from uuid import UUID
 
+import regex
+
 from pincite.access.caller import Tenant
 from pincite.documents.catalog import Filter
 from pincite.documents.content import live_revision_id, text_of
@@ -13,18 +15,24 @@ from pincite.documents.places import Place
 from pincite.documents.text import page_labels
 from pincite.errors import InvalidInput
 from pincite.schema import Reply, checked_text
-from pincite.search.searcher import MAX_QUERY_LENGTH, Searcher
+from pincite.search.analysis import LETTER
+from pincite.search.searcher import MAX_QUERY_LENGTH, MAX_RESULTS, Searcher
 from pincite.storage.tables import documents
 
 _MAX_MATCHES = 20
 _DOCUMENTS_READ = 10
 # What differs between Markdown and the same words as a person sees or types them.
-_MARKUP = r"(?:[*`\\\u00ad]|</?(?:u|sup|sub)>)"
+_MARKUP = r"(?:(?<!\d)|(?![*`]+\d|</?su[bp]>\d))(?:[*`\\\u00ad]|</?(?:u|sup|sub)>)"
 _SPACE = rf"(?:\s|\||<br>|(?<=\n)(?:#{{1,6}}|>) |{_MARKUP})"
 _LOOKALIKES = ["'‘’‚′", '"“”„«»″', "-‐‑‒–—−"]
 _LIGATURES = {"ffi": "ﬃ", "ffl": "ﬄ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ", "...": "…"}
 _SYMBOL = re.compile("|".join(map(re.escape, _LIGATURES)) + r"|\s+|.", re.DOTALL)
-_SPACED_LETTER = r"[0-9A-Za-zÀ-ɏͰ-ӿ]"
+# No quotation starts or ends here: in "un|lawful", "can|'t", "non-|stop", "30|.5", "1| 000", "-|5".
+_WITHIN_A_WORD = regex.compile(
+    rf"(?<={LETTER})['’-]?{LETTER}|(?<={LETTER}['’-]){LETTER}"
+    r"|(?<=\d)(?:[.,]\d|[^\S\n]\d{3}\b)|(?<=\d[.,]|[-−])\d|(?<=\d[^\S\n])\d{3}\b",
+    regex.V1,
+)
 
 
 class Match(Reply):
@@ -63,6 +71,8 @@ def check_quote(
         document_ids = [document_id]
     else:
         hits = searcher.find_by_keyword(tenant, quote, Filter())
+        # Keywords cannot find a quote that is all stop words.
+        hits = hits or searcher.find(tenant, quote, Filter(), MAX_RESULTS, rerank=False).hits
         document_ids = list(dict.fromkeys(hit.document_id for hit in hits))[:_DOCUMENTS_READ]
     base_url = searcher.settings.base_url
     found = (m for each in document_ids for m in _matches(tenant, each, quote, pattern, base_url))
@@ -82,7 +92,7 @@ def _matches(
         filename = db.execute(named).scalar_one()
     for match in pattern.finditer(text.markdown):
         start, end = match.span()
-        if _cuts_a_word(text.markdown, start) or _cuts_a_word(text.markdown, end):
+        if any(_WITHIN_A_WORD.match(text.markdown, offset) for offset in (start, end)):
             continue
         around = text.markdown.find(quote, max(0, start - len(quote)), end + len(quote))
         if exact := 0 <= around <= start and around + len(quote) >= end:
@@ -100,7 +110,7 @@ def _matches(
 
 
 def _pattern(quote: str) -> re.Pattern[str]:
-    words = re.sub(rf"{_MARKUP}", "", unicodedata.normalize("NFC", quote))
+    words = re.sub(_MARKUP, "", unicodedata.normalize("NFC", quote))
     words = re.sub(rf"{_SPACE}+", " ", f"\n{words}").strip()
     if len(words) > 2 and words[0] in _LOOKALIKES[1] and words[-1] in _LOOKALIKES[1]:
         words = words[1:-1].strip()
@@ -108,7 +118,7 @@ def _pattern(quote: str) -> re.Pattern[str]:
         words = words.replace(ligature, letters)
     if not re.search(r"\w", words):
         raise InvalidInput("The quote has no words.")
-    return re.compile(f"{_MARKUP}*+".join(map(_symbol_pattern, _SYMBOL.findall(words))))
+    return re.compile(f"(?:{_MARKUP})*+".join(map(_symbol_pattern, _SYMBOL.findall(words))))
 
 
 def _symbol_pattern(symbol: str) -> str:
@@ -119,9 +129,3 @@ def _symbol_pattern(symbol: str) -> str:
     # Scripts without spaces are broken at any line end.
     wrap = r"\n?" if unicodedata.east_asian_width(symbol[0]) in "WF" else ""
     return f"(?:{'|'.join(map(re.escape, sorted(spellings)))}){wrap}"
-
-
-def _cuts_a_word(markdown: str, offset: int) -> bool:
-    """ "Pay 30" does not stand in "Pay 300" or "Pay 30.5", nor "lawful" in "unlawful"."""
-    inside = rf"(?<={_SPACED_LETTER}){_SPACED_LETTER}|(?<=\d)[.,]\d|(?<=\d[.,])\d"
-    return re.compile(inside).match(markdown, offset) is not None

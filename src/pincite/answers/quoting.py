@@ -121,7 +121,8 @@ def _names_the_same(found: Found, hit: Hit) -> bool:
     Nor can a table whose columns are other years.
     """
     asked, columns = analysis.years(found.query), analysis.years(hit.passage.header)
-    if asked and columns and not asked & (columns | analysis.years(hit.passage.text)):
+    about = f"{hit.document_name} {hit.passage.context()} {hit.passage.text}"
+    if asked and columns and not asked & analysis.years(about):
         return False
     own = Scope(document_ids=frozenset([hit.document_id]))
     return all(found.keywords.search([term], own, 1) for term in analysis.identifiers(found.query))

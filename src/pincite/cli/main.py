@@ -1,5 +1,6 @@
 """The `pincite` command."""
 
+import signal
 import sys
 from typing import Annotated
 
@@ -44,6 +45,7 @@ def main() -> None:
     """Exit codes: 0 for success, 1 for a failure, 2 for a mistake in the command."""
     for stream in (sys.stdout, sys.stderr):  # documents come in any script, whatever the locale
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # hand jobs back, as on Ctrl-C
     try:
         app(prog_name="pincite")
     except (PinciteError, OSError) as error:

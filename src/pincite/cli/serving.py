@@ -4,10 +4,10 @@ import dataclasses
 import os
 import shlex
 import shutil
-import signal
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
@@ -35,7 +35,6 @@ _LISTING_SECONDS = 5
 
 
 def over_http(settings: Settings, org: str, folders: list[Path]) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), bind(settings.host, settings.port) as listening:
         settings = settings.model_copy(update={"port": listening.getsockname()[1]})
         with opened_services(org, settings) as (services, tenant):
@@ -53,6 +52,13 @@ def over_http(settings: Settings, org: str, folders: list[Path]) -> None:
 
 
 def over_stdio(settings: Settings, org: str, folders: list[Path]) -> None:
+    try:
+        _serve_stdio(settings, org, folders)
+    except KeyboardInterrupt:
+        os._exit(0)  # all is put away; a normal exit would wait for the thread that reads stdin
+
+
+def _serve_stdio(settings: Settings, org: str, folders: list[Path]) -> None:
     import anyio
 
     from pincite.mcp.knowledge import serve_stdio
@@ -66,7 +72,10 @@ def over_stdio(settings: Settings, org: str, folders: list[Path]) -> None:
                 for watcher in watchers:
                     watcher.first_pass_done.wait(_LISTING_SECONDS)
 
-            anyio.run(serve_stdio, services, caller, await_listing)
+            # In a thread, since a read of stdin cannot be cancelled by a signal.
+            ThreadPoolExecutor(1).submit(
+                anyio.run, serve_stdio, services, caller, await_listing
+            ).result()
 
 
 def _synced_corpora(settings: Settings, tenant: Tenant, folders: list[Path]) -> dict[UUID, Path]:

@@ -65,8 +65,8 @@ class Filter:
             conditions.append(documents.c.corpus_id.in_(self.corpus_ids))
         if self.document_ids:
             conditions.append(documents.c.id.in_(self.document_ids))
-        if self.tags:
-            tagged = document_tags.c.tag.in_(checked_tags(self.tags))
+        if tags := checked_tags(self.tags):
+            tagged = document_tags.c.tag.in_(tags)
             conditions.append(documents.c.id.in_(select(document_tags.c.document_id).where(tagged)))
         return conditions
 

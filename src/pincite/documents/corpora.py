@@ -65,6 +65,16 @@ def is_synced(tenant: Tenant, folder: Path) -> bool:
         return db.scalar(query) is not None
 
 
+def corpus_holding(tenant: Tenant, paths: Collection[Path]) -> Corpus | None:
+    """The synced corpus in whose folder all these paths lie."""
+    query = tenant.corpora(corpora).where(corpora.c.folder.is_not(None))
+    with tenant.store.db.read() as db:
+        for row in db.execute(query.order_by(corpora.c.folder.desc())):
+            if all(path.is_relative_to(os.fsdecode(row.folder)) for path in paths):
+                return Corpus.model_validate(row)
+    return None
+
+
 def readable_corpus_ids(db: Connection, tenant: Tenant, wanted: Collection[UUID]) -> list[UUID]:
     """The wanted corpora, each checked, or all that the caller may read if none is named."""
     query = tenant.corpora(corpora.c.id).order_by(corpora.c.created_at.desc(), corpora.c.id)

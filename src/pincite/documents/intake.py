@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Collection
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -14,7 +15,7 @@ from sqlalchemy import Connection, Row, delete, insert, update
 from pincite.access.caller import Tenant
 from pincite.documents.changes import record_change
 from pincite.documents.corpora import readable_corpus_ids
-from pincite.documents.paths import path_digest, readable
+from pincite.documents.paths import exclusion_digest, readable
 from pincite.documents.revisions import failure_message, retire_revisions
 from pincite.errors import PinciteError
 from pincite.schema import now
@@ -34,6 +35,10 @@ class Outcome(StrEnum):
     ADDED = "added"
     UPDATED = "updated"
     UNCHANGED = "unchanged"
+
+
+class KeptOut(PinciteError):
+    """A user deleted this content, so sync must not bring it back."""
 
 
 class StillBeingWritten(PinciteError):
@@ -85,45 +90,49 @@ def inspect_file(path: Path, root: Path, max_bytes: int) -> LocalFile:
 def take_file(
     tenant: Tenant, corpus_id: UUID, file: LocalFile, *, synced: bool, tags: Collection[str] = ()
 ) -> tuple[UUID, Outcome]:
-    """Sync leaves a failed file alone until it changes; a person's `add` tries it again."""
-
-    def is_current(known: Known) -> bool:
-        retry = known.status == Status.FAILED and not (synced and file.sha256)
-        return known.sha256 == file.sha256 and not retry
-
-    store = tenant.store
+    with tenant.store.db.read() as db:
+        _, expected = _assess(db, tenant, corpus_id, file, synced)
     revision_id = uuid4()
-    with store.db.read() as db:
-        known = _known(db, tenant, corpus_id, file)
-    changed = not (known and is_current(known))
-    if changed and not file.refusal:
-        _store_bytes(tenant, revision_id, file)
-
-    with store.db.write() as db:
-        readable_corpus_ids(db, tenant, [corpus_id])
-        known = _known(db, tenant, corpus_id, file)  # another process may have taken it meanwhile
-        if known and is_current(known):
-            document_id, outcome = known.id, Outcome.UNCHANGED
-            _update(db, document_id, source_stamp=file.stamp)
-        elif not changed:
-            raise StillBeingWritten(file.path)
-        elif known:
-            document_id, outcome = known.id, Outcome.UPDATED
-            _replace(db, known, revision_id, file)
-        else:
-            document_id, outcome = uuid4(), Outcome.ADDED
-            ids = {"id": document_id, "org_id": tenant.org_id, "corpus_id": corpus_id}
-            _create(db, ids | {"synced": synced}, revision_id, file)
-        if outcome is not Outcome.UNCHANGED:
-            _queue(db, tenant, document_id, revision_id, file)
-        if tags:
-            db.execute(delete(document_tags).where(document_tags.c.document_id == document_id))
-            db.execute(
-                insert(document_tags), [{"document_id": document_id, "tag": t} for t in tags]
-            )
-    if changed and outcome is Outcome.UNCHANGED:
-        store.blobs.delete(tenant.org_id, revision_id)
+    with ExitStack() as unless_queued:
+        if expected is not Outcome.UNCHANGED and not file.refusal:
+            unless_queued.callback(tenant.store.blobs.delete, tenant.org_id, revision_id)
+            _store_bytes(tenant, revision_id, file)
+        with tenant.store.db.write() as db:
+            readable_corpus_ids(db, tenant, [corpus_id])
+            # Again, since another process may have taken or deleted it meanwhile.
+            known, outcome = _assess(db, tenant, corpus_id, file, synced)
+            document_id = known.id if known else uuid4()
+            if outcome is Outcome.UNCHANGED:
+                _update(db, document_id, source_stamp=file.stamp)
+            elif expected is Outcome.UNCHANGED:
+                raise StillBeingWritten(file.path)
+            else:
+                if known:
+                    _replace(db, known, revision_id, file)
+                else:
+                    ids = {"id": document_id, "org_id": tenant.org_id, "corpus_id": corpus_id}
+                    _create(db, ids | {"synced": synced}, revision_id, file)
+                _queue(db, tenant, document_id, revision_id, file)
+                unless_queued.pop_all()
+            if tags:
+                _set_tags(db, document_id, tags)
     return document_id, outcome
+
+
+def _assess(
+    db: Connection, tenant: Tenant, corpus_id: UUID, file: LocalFile, synced: bool
+) -> tuple[Known | None, Outcome]:
+    """Sync leaves a failed or deleted file alone until it changes; a person's `add` does not."""
+    if known := _known(db, tenant, corpus_id, file):
+        retry = known.status == Status.FAILED and not (synced and file.sha256)
+        same = known.sha256 == file.sha256 and not retry
+        return known, Outcome.UNCHANGED if same else Outcome.UPDATED
+    excluded = excluded_files.select().filter_by(**_exclusion(corpus_id, file))
+    if synced and db.execute(excluded).first():
+        raise KeptOut(
+            f"{readable(file.path)} was removed and stays out until you `pincite add` it."
+        )
+    return None, Outcome.ADDED
 
 
 def follow_rename(tenant: Tenant, corpus_id: UUID, document_id: UUID, file: LocalFile) -> None:
@@ -144,27 +153,28 @@ def _known(db: Connection, tenant: Tenant, corpus_id: UUID, file: LocalFile) -> 
     return db.execute(query).first()
 
 
+def _exclusion(corpus_id: UUID, file: LocalFile) -> dict[str, Any]:
+    return {"corpus_id": corpus_id, "digest": exclusion_digest(file.sha256, os.fsencode(file.path))}
+
+
 def _store_bytes(tenant: Tenant, revision_id: UUID, file: LocalFile) -> None:
-    blobs = tenant.store.blobs
-    try:
-        blobs.put(tenant.org_id, revision_id, file.path)
-        steady = file_stamp(file.path.stat()) == file.stamp
-    except FileNotFoundError:
-        steady = False
-    if not steady:
-        blobs.delete(tenant.org_id, revision_id)
-        raise StillBeingWritten(file.path)
+    with suppress(FileNotFoundError):
+        tenant.store.blobs.put(tenant.org_id, revision_id, file.path)
+        if file_stamp(file.path.stat()) == file.stamp:
+            return
+    raise StillBeingWritten(file.path)
+
+
+def _set_tags(db: Connection, document_id: UUID, tags: Collection[str]) -> None:
+    db.execute(delete(document_tags).where(document_tags.c.document_id == document_id))
+    db.execute(insert(document_tags), [{"document_id": document_id, "tag": tag} for tag in tags])
 
 
 def _create(db: Connection, row: dict[str, Any], revision_id: UUID, file: LocalFile) -> None:
     state = _state(revision_id, file, live_revision_id=None)
     db.execute(insert(documents), row | file.columns() | state | {"created_at": now()})
-    db.execute(
-        delete(excluded_files).where(
-            excluded_files.c.corpus_id == row["corpus_id"],
-            excluded_files.c.path_sha256 == path_digest(os.fsencode(file.path)),
-        )
-    )
+    if not row["synced"]:
+        db.execute(delete(excluded_files).filter_by(**_exclusion(row["corpus_id"], file)))
 
 
 def _replace(db: Connection, known: Known, revision_id: UUID, file: LocalFile) -> None:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, fields
 from enum import IntEnum
 from typing import Any, NamedTuple, Self
 
-_MARKUP = re.compile(r"^\s*(?:#{1,6} |> )|\*+|`+|</?(?:u|sup|sub)>|\\(?=\W)", re.MULTILINE)
+_MARKUP = re.compile(r"^\s*(?:#{1,6} |> )|\*+|`+|</?u>|\\(?=\W)", re.MULTILINE)
+_BREAK = re.compile(r"<br>|</?su[bp]>")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
-_RULE_LINE = re.compile(r"^\|[ :|-]*-[ :|-]*$", re.MULTILINE)
+_RULE_LINE = re.compile(r"^\|[ :|]*+-[ :|-]*+$", re.MULTILINE)
 
 
 class Kind(IntEnum):
@@ -76,7 +77,7 @@ def plain(markdown: str) -> str:
     """The words without their markup, on one line."""
     if "|" in markdown:
         markdown = _RULE_LINE.sub("", markdown).replace("|", " ")
-    return " ".join(_MARKUP.sub("", markdown).replace("<br>", " ").split())
+    return " ".join(_MARKUP.sub("", _BREAK.sub(" ", markdown)).split())
 
 
 def cells(row: str) -> list[str]:

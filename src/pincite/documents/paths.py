@@ -12,5 +12,6 @@ def readable(name: str | Path) -> str:
     return "".join(" " if unicodedata.category(c) == "Cc" else c for c in text)
 
 
-def path_digest(path: bytes) -> str:
-    return hashlib.sha256(path).hexdigest()
+def exclusion_digest(sha256: str, path: bytes) -> str:
+    """A file is known by its content or, if that was never read, by its path."""
+    return sha256 or hashlib.sha256(path).hexdigest()

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from pincite.access.caller import Tenant
 from pincite.documents.content import live_revision_id, text_of
 from pincite.documents.passage import PageStart
+from pincite.documents.revisions import is_cited
 from pincite.documents.text import Text
 from pincite.errors import InvalidInput
 from pincite.storage.tables import documents, revisions, texts
@@ -73,6 +74,7 @@ def read_place(tenant: Tenant, place: Place) -> Excerpt:
             .join_from(revisions, documents)
             .join(texts)
             .where(revisions.c.document_id == place.document_id)
+            .where((revisions.c.id == live) | is_cited())
         )
         revision = db.execute(kept.where(revisions.c.id == (place.revision_id or live))).first()
         if revision is None:

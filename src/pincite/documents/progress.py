@@ -8,7 +8,7 @@ from pincite.access.caller import Tenant
 from pincite.documents.catalog import Filter
 from pincite.storage.tables import Stage, documents, revisions
 
-STALLED = "Found by keyword only, for now."  # starts the status message of such a document
+STALLED = "It has been read, but lacks a model."  # starts the status message of such a document
 _READING_SHARE = 0.4  # of the work on a document; its vectors are the rest
 
 

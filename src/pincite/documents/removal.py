@@ -9,7 +9,7 @@ from pincite.access.caller import Tenant
 from pincite.documents.catalog import Filter
 from pincite.documents.changes import record_change
 from pincite.documents.corpora import readable_corpus_ids
-from pincite.documents.paths import path_digest
+from pincite.documents.paths import exclusion_digest
 from pincite.documents.revisions import retire_revisions
 from pincite.schema import now
 from pincite.storage.tables import (
@@ -34,8 +34,9 @@ def remove_documents(tenant: Tenant, document_ids: Collection[UUID]) -> None:
             .where(which, corpora.c.folder.is_not(None), documents.c.source_path.is_not(None))
         )
         for corpus_id, path, sha256 in followed.all():
-            row = {"corpus_id": corpus_id, "path_sha256": path_digest(path), "sha256": sha256}
-            db.execute(insert(excluded_files), row)
+            row = {"corpus_id": corpus_id, "digest": exclusion_digest(sha256, path)}
+            if db.execute(excluded_files.select().filter_by(**row)).first() is None:
+                db.execute(insert(excluded_files), row)
         _remove(db, tenant, which)
 
 

@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, update
+from sqlalchemy import ColumnElement, Connection, exists, update
 
 from pincite.schema import now
-from pincite.storage.tables import Stage, revisions
+from pincite.storage.tables import Stage, citations, revisions
 
 
 def retire_revisions(db: Connection, which: ColumnElement[bool]) -> None:
@@ -15,6 +15,11 @@ def retire_revisions(db: Connection, which: ColumnElement[bool]) -> None:
         .where(which, revisions.c.stage != Stage.RETIRED)
         .values(stage=Stage.RETIRED, retired_at=now(), fence=revisions.c.fence + 1)
     )
+
+
+def is_cited() -> ColumnElement[bool]:
+    """A replaced revision is served and kept only for as long as an answer cites it."""
+    return exists().where(citations.c.revision_id == revisions.c.id)
 
 
 def failure_message(reason: str, live_revision_id: UUID | None) -> str:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from pincite.access.caller import Tenant
 from pincite.documents.intake import Outcome, StillBeingWritten, inspect_file, take_file
+from pincite.errors import InvalidInput
 from pincite.ingest.convert.limits import MAX_FILE_BYTES
 from pincite.ingest.folders import list_folder
 
@@ -24,23 +25,29 @@ class Missed:
     reason: str
 
 
-def add_paths(
-    tenant: Tenant,
-    corpus_id: UUID,
-    paths: Sequence[Path],
-    tags: Collection[str],
-    excluded: Collection[Path],
-) -> Iterator[Added | Missed]:
-    """`paths` are resolved. A file that cannot be taken does not stop the others."""
+def gather(
+    paths: Sequence[Path], excluded: Collection[Path]
+) -> tuple[dict[Path, Path], list[Missed]]:
+    """Each file at or below the resolved `paths`, with the folder that it was reached from."""
     roots: dict[Path, Path] = {}
+    missed: list[Missed] = []
     for path in paths:
         if path.is_dir():
             listing = list_folder(path, excluded)
             roots = dict.fromkeys(map(Path, sorted(listing.files)), path) | roots
             for folder, why in listing.unreadable.items():
-                yield Missed(folder, f"The folder cannot be read: {why}.")
+                missed.append(Missed(folder, f"The folder cannot be read: {why}."))
         else:
             roots.setdefault(path, path.parent)
+    if not roots and not missed:
+        raise InvalidInput("There are no files there. Hidden and temporary ones are passed over.")
+    return roots, missed
+
+
+def add_files(
+    tenant: Tenant, corpus_id: UUID, roots: dict[Path, Path], tags: Collection[str]
+) -> Iterator[Added | Missed]:
+    """A file that cannot be taken does not stop the others."""
     for path, root in roots.items():
         try:
             file = inspect_file(path, root, MAX_FILE_BYTES)

@@ -64,7 +64,7 @@ def _drafts(text: Text, units: list[Unit], guessed_tables: bool) -> Iterator[_Dr
         if not draft.has_body:
             draft.heading = "\n".join(list(headings.values())[-_MAX_HEADINGS:])
         draft.units.append(unit)
-        draft.size += size
+        draft.size += size + (unit.start - draft.units[-2].end if len(draft.units) > 1 else 0)
         draft.table = heads.get(index, draft.table)
         draft.has_body |= unit.kind in (Kind.SENTENCE, Kind.ROW)
     if draft.units:
@@ -79,7 +79,7 @@ def _starts_passage(
         text.page_starts, unit.start
     ):
         return True
-    if table and draft.table and table != draft.table:
+    if (table and draft.table and table != draft.table) or unit.start - previous.end > _FULL:
         return True
     if unit.kind == Kind.MARGIN:
         return False

@@ -33,9 +33,8 @@ def summarize(passages: list[Passage], title: str | None) -> str:
     def merit(position: int) -> float:
         terms = {term for term in index_terms(*sentences[position]) if term.isalpha()}
         weight = sum(math.log1p(frequency[term]) * (1 + (term in named)) for term in terms)
-        return (
-            weight / (len(terms) + 8) / (1 + position / len(passages)) ** 0.5 / (1 + position / 99)
-        )
+        lateness = math.sqrt(1 + position / len(passages)) * (1 + position / 100)
+        return weight / (len(terms) + 8) / lateness
 
     chosen: dict[str, int] = {}
     for position in sorted(range(len(sentences)), key=merit, reverse=True)[:5]:

@@ -12,7 +12,9 @@ from pincite.documents.passage import Kind, Unit, cells, plain
 from pincite.ingest.units import ends_sentence
 
 _FIGURE = re.compile(r"[\W_]*\d[\d\W_]*(?:[A-Za-z]{1,3}\b[\W_]*)?")  # 1,234  (5.0)%  12 bar
-_YEAR_OR_DATE = re.compile(r"\W*(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[./-]\d\d?){0,2}(?:\W+\d)?\W*")
+_YEAR_OR_DATE = re.compile(
+    r"\W*(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[./-]\d\d?){0,2}(?:[A-Z]{1,2}|\W+\d)?\W*"
+)
 _AMOUNT = re.compile(r"[$€£¥]\W*\d|\d[,.]\d|\(\d\d+\)|\b\d{3}\b")
 _DIGIT = re.compile(r"\d")
 _CAPTION_LINES = 5

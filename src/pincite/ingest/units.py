@@ -7,12 +7,11 @@ from itertools import groupby, pairwise
 
 from sentencex import get_sentence_boundaries  # type: ignore[import-untyped]
 
-from pincite.documents.passage import Kind, Unit, cells, is_rule, plain
+from pincite.documents.passage import Kind, Unit, is_rule, plain
 from pincite.documents.text import Text
 
 MAX_SENTENCE = 900
 _MAX_PARAGRAPH = 8000  # the sentence splitter is quadratic
-_MAX_CELL = 2000  # a longer one is prose in a layout table
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _HEADING = re.compile(r"#{1,6} ")
@@ -69,16 +68,17 @@ def _blocks(markdown: str, start: int, end: int) -> Iterator[Unit]:
         elif kind == Kind.SENTENCE:
             paragraph.append((first, last))
         else:
+            # Further down a table, a row of dashes is only a row of missing values.
             following = lines[index + 1] if index + 1 < len(lines) else (0, 0)
-            names_columns = kind == Kind.ROW and is_rule(markdown[slice(*following)])
+            opens_table = kind == Kind.ROW and markdown[max(start, first - 2) : first] != "|\n"
+            names_columns = opens_table and is_rule(markdown[slice(*following)])
             yield Unit(first, last, Kind.COLUMNS if names_columns else kind)
     yield from _unwrap(markdown, paragraph)
 
 
 def _kind_of(line: str) -> Kind:
     if line[0] == "|" == line[-1] and len(line) > 1:
-        is_prose = len(line) > _MAX_CELL and max(map(len, cells(line)), default=0) > _MAX_CELL
-        return Kind.SENTENCE if is_prose else Kind.ROW
+        return Kind.ROW
     return Kind.HEADING if _HEADING.match(line) and len(line) <= 300 else Kind.SENTENCE
 
 

@@ -26,7 +26,7 @@ class Arguments(Input):
         """Some clients send an array as a JSON string, or one item in place of an array."""
         annotation = cls.model_fields[info.field_name or ""].annotation
         if isinstance(value, str) and get_origin(annotation) is list:
-            with suppress(ValueError):
+            with suppress(ValueError, RecursionError):
                 if isinstance(decoded := json.loads(value), list):
                     return decoded
             return [value] if value else []

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, delete, exists, select, update
 
+from pincite.documents.revisions import is_cited
 from pincite.schema import now
 from pincite.search.indexes import Indexes
 from pincite.storage.store import Store
@@ -34,10 +35,8 @@ def purge(store: Store, indexes: Indexes) -> int:
             owners = db.scalars(select(documents.c.org_id).where(due_documents)).all()
             any_corpus = db.scalar(select(exists().where(due_corpora)))
 
-        # A replaced revision stays for as long as an answer cites it.
-        uncited = ~exists().where(citations.c.revision_id == revisions.c.id)
         deleted = revisions.c.document_id.in_(select(documents.c.id).where(due_documents))
-        _erase_revisions(store, (revisions.c.stage == Stage.RETIRED) & (deleted | uncited))
+        _erase_revisions(store, (revisions.c.stage == Stage.RETIRED) & (deleted | ~is_cited()))
         _erase_orphans(store)
         if owners or any_corpus:
             for org_id in set(owners):

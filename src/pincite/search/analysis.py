@@ -27,15 +27,16 @@ _MORE_ENGLISH_STOP_WORDS = (
 _MAX_TERM = 64
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
-_TOKEN = regex.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:[-_./,&]{_LETTER}+)*", regex.V1)
+LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"  # of a script that spaces its words
+_TOKEN = regex.compile(rf"[{_UNSPACED}]+|{LETTER}+(?:[-_./,&]{LETTER}+)*", regex.V1)
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
 _SYLLABLE = regex.compile(r"\P{M}\p{M}*")
 _IS_WORD_ALONE = regex.compile(r"[\p{Han}\p{Hangul}]")
 _PART = regex.compile(r"[\p{L}\p{M}]+|\p{N}+")
 _NUMBER = regex.compile(r"\d[\d.,]*")
-_YEAR = regex.compile(r"(?<![\d$]|\d[.,])(?:1[5-9]|20)\d\d(?![\ds]|[.,]\d)")
-_CODE = regex.compile(r"(?!FY)(?=.*\d{3})[A-Z][A-Z\d-]*")
+_UNIT = r" ?(?:[€$£%]|(?:\p{Ll}{3,}s|(?i:euro?|usd|gbp|chf|dollar|k[gmw]|[cm]?m|g|rpm))\b)"
+_YEAR = regex.compile(rf"(?<![\d$€£]|\d[.,])(?:1[5-9]|20)\d\d(?![\ds]|[.,]\d|{_UNIT})")
+_CODE = regex.compile(r"(?!FY)(?:(?=.*\d{3})[A-Z][A-Z\d-]*|[A-Z]{1,3}-\d\d[A-Z]?)")
 _THOUSANDS = regex.compile(r"[.,](?=\d{3}(?!\d))")
 # Soft hyphens, joiners and Arabic and Hebrew vowel marks split words that readers see as one.
 _INVISIBLE = regex.compile("[\u00ad\u200c\u200d\u0591-\u05bd\u064b-\u0652\u0640]")
@@ -59,7 +60,7 @@ def query_terms(query: str, language: str, text_languages: Collection[str]) -> l
 def identifiers(query: str) -> list[str]:
     """The terms of its years and codes, for which no near match will do."""
     codes = [token for token in _tokens(query) if _CODE.fullmatch(token)]
-    rest = " ".join(token for token in _tokens(query) if token not in codes)
+    rest = regex.sub("|".join(codes), " ", _HYPHEN.sub("-", query)) if codes else query
     return [*sorted(years(rest)), *(_word_terms(code, "")[0] for code in codes)]
 
 

@@ -168,13 +168,12 @@ document_tags = Table(
     Column("tag", Text, primary_key=True, index=True),
 )
 
-# Synced files that a user deleted. Only hashes remain, so the name is gone too.
+# Content that a user deleted from a synced corpus. A rename must not bring it back.
 excluded_files = Table(
     "excluded_files",
     schema,
     _parent("corpus_id", "corpora", primary_key=True),
-    Column("path_sha256", Text, primary_key=True),
-    _required("sha256", Text),
+    Column("digest", Text, primary_key=True),
 )
 
 revisions = Table(

@@ -149,15 +149,14 @@ def upgrade() -> None:
     op.create_table(
         "excluded_files",
         sa.Column("corpus_id", sa.Uuid(), nullable=False),
-        sa.Column("path_sha256", sa.Text(), nullable=False),
-        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["corpus_id"],
             ["corpora.id"],
             name=op.f("fk_excluded_files_corpus_id"),
             ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("corpus_id", "path_sha256", name=op.f("pk_excluded_files")),
+        sa.PrimaryKeyConstraint("corpus_id", "digest", name=op.f("pk_excluded_files")),
     )
     op.create_table(
         "posts",

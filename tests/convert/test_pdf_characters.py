@@ -162,3 +162,14 @@ def test_check_boxes_show_their_state(tmp_path):
     page = page_of(tmp_path, text("Pets", x=90, y=500), text("Smoking", x=90, y=460), boxes)
 
     assert page.split("\n\n") == ["☒ Pets", "☐ Smoking"]
+
+
+def test_a_dash_opens_a_list_item_but_not_in_the_middle_of_a_sentence(tmp_path):
+    lines = [
+        "The pumps that serve the upper town are inspected each spring by two engineers",
+        "– both from the northern depot – who check:",
+    ]
+
+    page = page_of(tmp_path, text(*lines, "– the casing", "– the bearings"))
+
+    assert page.split("\n\n") == [" ".join(lines), "- the casing\n- the bearings"]

@@ -97,7 +97,10 @@ def _continues(block: Block, above: Span, line: Span, extra_gap: float, unused: 
     max_gap, max_step = (0.6, 0.3) if cut_off else (0.35, 0.14)
     if extra_gap > max_gap or _size_step(block, line) > max_step:
         return False
-    if BULLET.match(line.text) or "...." in above.text:
+    if BULLET.match(line.text):
+        # A dash in a sentence can fall at the start of a line.
+        return line.text[0] == "–" and cut_off and not BULLET.match(block.text)
+    if "...." in above.text:
         return False
     if _SENTENCE_END.search(ending):
         return unused < 0.15 and _continues_after_stop(block, above, line)

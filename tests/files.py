@@ -6,7 +6,7 @@ from pathlib import Path
 import pypdfium2
 from reportlab.lib import colors
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import SimpleDocTemplate, Table
+from reportlab.platypus import PageBreak, SimpleDocTemplate, Table
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -25,11 +25,12 @@ def pdf(*pages, **options):
     return file.getvalue()
 
 
-def table_pdf(rows):
-    """A ruled table that runs over pages without repeating its header."""
+def table_pdf(*tables):
+    """Ruled tables, each from a new page, that run over pages without repeating their header."""
     file = io.BytesIO()
-    table = Table(rows, style=[("GRID", (0, 0), (-1, -1), 0.5, colors.black)])
-    SimpleDocTemplate(file, invariant=True).build([table])
+    style = [("GRID", (0, 0), (-1, -1), 0.5, colors.black)]
+    story = [part for rows in tables for part in (PageBreak(), Table(rows, style=style))]
+    SimpleDocTemplate(file, invariant=True).build(story[1:])
     return file.getvalue()
 
 

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,8 +7,9 @@ from hypothesis import strategies as st
 from pincite.documents.passage import Kind
 from pincite.encoders.languages import language_detector
 from pincite.ingest.convert.model import Conversion
-from pincite.ingest.reading import read_conversion
+from pincite.ingest.reading import read_conversion, read_file
 from pincite.settings import Settings
+from tests.files import table_pdf, write
 
 PIECES = [
     *[
@@ -117,22 +120,12 @@ def test_a_table_keeps_its_head_on_the_next_page():
         assert passage.caption == "**Valves (pressure in bar)**"
 
 
-@pytest.mark.parametrize(
-    "top", ["| Spare parts |  |\n|---|---|", "|  |  |\n|---|---|\n| Spare | no |"]
-)
-def test_a_continued_table_may_begin_with_words(top):
-    reading = read("| Valve | Bar |\n|---|---|\n| Inlet | 12 |", f"{top}\n| Drain | 9 |")
-
-    rows = units(reading, Kind.ROW)
-    assert [passage.header for passage, _ in rows.values()] == ["| Valve | Bar |"] * 3
-
-
-def test_a_first_row_of_figures_is_not_taken_for_the_header():
+def test_column_names_are_found_above_a_table_that_has_none():
+    headless = "|  |  |  |\n|---|---|---|\n"
     reading = read(
         "Our results improved in every region where we do business, as the table shows.\n\n"
-        "($ in millions) 2022 2021\n\n"
-        "| Sales | 1,200 | 1,100 |\n|---|---|---|\n| Costs | 700 | 650 |"
-        "\n\nGross profit 500 450\n\n| Tax | (50) | (40) |\n|---|---|---|"
+        f"($ in millions) 2022 2021\n\n{headless}| Sales | 1,200 | 1,100 |\n| Costs | 700 | 650 |"
+        f"\n\nGross profit 500 450\n\n{headless}| Tax | (50) | (40) |"
     )
 
     rows = units(reading, Kind.ROW)
@@ -140,12 +133,39 @@ def test_a_first_row_of_figures_is_not_taken_for_the_header():
     assert {passage.header for passage, _ in rows.values()} == {"($ in millions) 2022 2021"}
 
 
-def test_a_new_table_does_not_inherit_the_last_ones_head():
-    reading = read(
-        "| Valve | Bar |\n|---|---|\n| Inlet | 12 |\n\n| Name | Town |\n|---|---|\n| Ada | Bath |"
-    )
+def test_a_row_of_figures_taken_for_the_header_is_quoted_with_the_lines_above():
+    reading = read("($ in millions) 2022\n\n| Sales | 1,200 |\n|---|---|\n| Costs | 700 |")
 
-    assert units(reading, Kind.ROW)["| Ada | Bath |"][0].header == "| Name | Town |"
+    rows = units(reading, Kind.ROW)
+    assert list(rows) == ["| Sales | 1,200 |", "| Costs | 700 |"]
+    assert {passage.caption for passage, _ in rows.values()} == {"($ in millions) 2022"}
+
+
+@pytest.mark.parametrize(
+    ("between", "header"),
+    [("", "| Name | Town |"), ("## Hoses", "| Hose | 10 mm |"), ("", "| Metric | 2024A |")],
+)
+def test_a_new_table_does_not_inherit_the_last_ones_head(between, header):
+    first = "| Valve | Bar |\n|---|---|\n| Inlet | 12 |"
+
+    reading = read(f"{first}\n\n{between}\n\n{header}\n|---|---|\n| Ada | 35 |")
+
+    assert units(reading, Kind.ROW)["| Ada | 35 |"][0].header == header
+
+
+@pytest.mark.parametrize("runs_on", [True, False])
+def test_a_table_of_words_goes_on_only_after_a_full_page(tmp_path, runs_on):
+    names = ["".join(letters).title() for letters in itertools.product("bdklm", "aeio", "nrs")]
+    staff = [["Employee", "Office"], *([name, f"{name}ton"] for name in names)]
+    tables = [staff] if runs_on else [staff[:4], [["Chemical", "Storage"], *staff[-3:]]]
+    (path,) = write(tmp_path, {"a.pdf": table_pdf(*tables)})
+
+    passage, _ = units(read_file(path, path.name, False, Settings().cache), Kind.ROW)[
+        "| Mos | Moston |"
+    ]
+
+    assert passage.pages[0].number == 2
+    assert passage.header == ("| Employee | Office |" if runs_on else "| Chemical | Storage |")
 
 
 def test_a_marked_up_header_of_figures_is_trusted():

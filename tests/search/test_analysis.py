@@ -25,6 +25,7 @@ from pincite.settings import Settings
         ("Part KV‑2071‑B is in stock.", "kv2071b", "en"),
         ("Revenue was 1,234.5 in FY2022.", "1234.5 2022", "en"),
         ("The ﬁnal ＡＢＣ co\u00adoperation.", "final abc cooperation", "en"),
+        ("Its goodwill² was 1,234⁵.", "goodwill 1234", "en"),
         ("Ask the WHO or IT.", "WHO IT", "en"),
     ],
 )
@@ -32,8 +33,7 @@ def test_a_query_finds_other_forms_of_its_words(text, query, language):
     wanted = query_terms(query, language, [language])
 
     assert wanted
-    assert wanted[0] in index_terms(text, language)
-    assert wanted[-1] in index_terms(text, language) or any(map(str.isdigit, wanted))
+    assert set(wanted) <= set(index_terms(text, language))
 
 
 def test_question_words_are_dropped():

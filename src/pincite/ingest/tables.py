@@ -1,7 +1,7 @@
 """Finds what each table row needs in order to be understood: column names, caption and units.
 
-In a PDF the converter often takes the first row of figures for the header, leaves the real
-column names in the lines above, and starts a new table at every gap and page.
+A PDF's table is broken off at every page and at some gaps, and goes on under an empty header. Its
+column names may have been left in the lines above it, or a row of figures taken for them.
 """
 
 import re
@@ -16,7 +16,6 @@ _YEAR_OR_DATE = re.compile(
     r"\W*(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[./-]\d\d?){0,2}(?:[A-Z]{1,2}|\W+\d)?\W*"
 )
 _AMOUNT = re.compile(r"[$€£¥]\W*\d|\d[,.]\d|\(\d\d+\)|\b\d{3}\b")
-_DIGIT = re.compile(r"\d")
 _CAPTION_LINES = 5
 _CAPTION_LENGTH = 360
 _HEADER_ROWS = 3
@@ -45,9 +44,10 @@ def find_table_heads(markdown: str, units: list[Unit], guessed: bool) -> dict[in
         header_rows = int(units[table.start].kind == Kind.COLUMNS)
         head = TableHead(_caption(gap), rows[0] if header_rows else "")
         if guessed:
-            earlier = heads[previous[-1]] if previous and _interrupts_only(gap) else None
-            last_row = lines[previous[-1]] if previous else ""
-            head, header_rows = _reconsider(rows, bool(header_rows), gap, earlier, last_row)
+            earlier = None
+            if previous and _interrupts_only(gap, lines[previous[-1]], rows[0]):
+                earlier = heads[previous[-1]]
+            head, header_rows = _reconsider(rows, bool(header_rows), gap, earlier)
         for position, index in enumerate(table):
             kind = Kind.COLUMNS if position < header_rows else Kind.ROW
             units[index] = units[index]._replace(kind=kind)
@@ -68,21 +68,20 @@ def _tables(units: list[Unit]) -> list[range]:
 
 
 def _reconsider(
-    rows: list[str], headed: bool, gap: list[str], earlier: TableHead | None, last_row: str
+    rows: list[str], headed: bool, gap: list[str], earlier: TableHead | None
 ) -> tuple[TableHead, int]:
     """A table's head, and how many of its own rows belong to it."""
     first = rows[0]
+    labels = [line for line in gap if not _is_stray_row(line)]
     if earlier and plain(first) == plain(earlier.header.split("\n")[0]):  # repeated on each page
         return TableHead(_caption(gap) or earlier.caption, earlier.header), 1
-    is_data = not headed or _holds_figures(first)
-    if earlier and (is_data or (not gap and _could_follow(last_row, first))):
+    if earlier and (not headed or (not labels and _holds_figures(first))):
         return earlier, 0
-    if is_data:
-        labels = [line for line in gap if not _is_stray_row(line)]
-        if names := _column_names(labels):
-            return TableHead(_caption(labels[: -len(names)]), "\n".join(names)), 0
-        # Sizes or rates can be column names too, so the row stays in view.
-        return TableHead(_caption(labels), first if headed else ""), 0
+    if not headed:
+        names = _column_names(labels)
+        return TableHead(_caption(labels[: len(labels) - len(names)]), "\n".join(names)), 0
+    if _holds_figures(first):  # a first row of data, or sizes as names: it serves as both
+        return TableHead(_caption(labels), first), 0
     count = 1
     while count < len(rows) - 1 and _is_sparse(rows[count - 1]) and not _holds_figures(rows[count]):
         count += 1
@@ -91,9 +90,11 @@ def _reconsider(
     return TableHead(_caption(gap), "\n".join(rows[:count])), count
 
 
-def _interrupts_only(gap: list[str]) -> bool:
+def _interrupts_only(gap: list[str], last_row: str, next_row: str) -> bool:
     """Whether the lines between two tables are just subtotals and group labels of one table."""
     labels = [plain(line) for line in gap if not _is_stray_row(line)]
+    if labels and len(cells(last_row)) != len(cells(next_row)):
+        return False
     return len(gap) <= _MAX_GAP and not any(
         len(label) > 80 or label.endswith(".") or re.search(r"(?:19|20)\d\d", label)
         for label in labels
@@ -139,10 +140,3 @@ def _holds_figures(row: str) -> bool:
 
 def _is_sparse(row: str) -> bool:
     return not all(cells(row)[1:])
-
-
-def _could_follow(row: str, following: str) -> bool:
-    """Whether it has digits in the same cells, or is a label with no values."""
-    shape, next_shape = ([bool(_DIGIT.search(c)) for c in cells(r)] for r in (row, following))
-    is_label = len(shape) == len(next_shape) and not any(cells(following)[1:])
-    return shape == next_shape or is_label

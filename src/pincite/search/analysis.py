@@ -40,6 +40,7 @@ _CODE = regex.compile(r"(?!FY)(?:(?=.*\d{3})[A-Z][A-Z\d-]*|[A-Z]{1,3}-\d\d[A-Z]?
 _THOUSANDS = regex.compile(r"[.,](?=\d{3}(?!\d))")
 # Soft hyphens, joiners and Arabic and Hebrew vowel marks split words that readers see as one.
 _INVISIBLE = regex.compile("[\u00ad\u200c\u200d\u0591-\u05bd\u064b-\u0652\u0640]")
+_RAISED = regex.compile("(?<=[0-9]|[a-z]{3})[⁰¹²³⁴-⁹]+")  # a footnote's mark or a power, not m²
 _HYPHEN = regex.compile("[\u2010\u2011]")
 
 
@@ -74,7 +75,8 @@ def is_stop_word(word: str, language: str) -> bool:
 
 def _tokens(text: str) -> list[str]:
     if not text.isascii():
-        text = _HYPHEN.sub("-", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)))
+        text = _RAISED.sub(r" \g<0>", _INVISIBLE.sub("", text))
+        text = _HYPHEN.sub("-", unicodedata.normalize("NFKC", text))
     return _TOKEN.findall(text)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pincite.ingest.convert.layout.continuation import TableContinuation
 from pincite.ingest.convert.layout.hyphens import settle_hyphens
 from pincite.ingest.convert.layout.page import Sheet, read_blocks, to_markdown
 from pincite.ingest.convert.layout.prose import Block
@@ -30,6 +31,7 @@ class PagedDocument:
     _cover: list[Block] = field(default_factory=list)
     _cover_size: float = 0.0  # of its running text, if it has any
     _body_sizes: Counter[float] = field(default_factory=Counter)
+    _continuation: TableContinuation = field(default_factory=TableContinuation)
 
     def add_page(
         self, number: int, typed: dict[int, Sheet], scan: Scan | None, label: str | None = None
@@ -49,7 +51,8 @@ class PagedDocument:
         if not sheets:
             return
         main, *asides = sorted(sheets.values(), key=lambda sheet: sheet.characters, reverse=True)
-        blocks, body_size = read_blocks(main), self._body_size(main.spans)
+        blocks = self._continuation.mark(read_blocks(main), main)
+        body_size = self._body_size(main.spans)
         self._margins[number] = [
             block.text
             for block in (blocks[0], blocks[-1])

@@ -34,9 +34,9 @@ class Artwork:
         self._nested: dict[int | None, Matrix] = {}
         self._frames: dict[int | None, Box] = {}
         self._floats, self._integers = Slots(ctypes.c_float, 6), Slots(ctypes.c_int, 4)
-        count = pdfium.raw.FPDFPage_CountObjects(page)
+        handle, count = native.reference(page.raw), pdfium.raw.FPDFPage_CountObjects(page)
         self._parts: list[int] = []
-        self._add(list(map(native.page_object, repeat(page.raw), range(count))), shown)
+        self._add(list(map(native.page_object, repeat(handle), range(count))), shown)
 
     def shift_of_twin(self, part: Handle) -> float:
         """How far to the right the next object lies, if it is text of just the same extent."""

@@ -43,26 +43,42 @@ class Glyphs:
 
     def __init__(self, text_page: pdfium.PdfTextPage, shown: Matrix) -> None:
         self._owner = text_page  # closes the handle once it is collected
-        self._page, self._shown = text_page.raw, shown
+        self._page, self._shown = native.reference(text_page.raw), shown
         self._matrix, self._origin = Slots(ctypes.c_float, 6), Slots(ctypes.c_double, 2)
+        self._ways: dict[tuple[bytes, float], tuple[int, float]] = {}
         self._font = ctypes.create_string_buffer(_FONT_NAME_BYTES)
         count = text_page.count_chars()
         codes = self._codes(count)
         self.text = codes.tobytes().decode("utf-32-le", "surrogatepass")
-        self.letters = list(self.text)  # to be mended and marked
+        self._letters: list[str] | None = None
         self.codes = np.minimum(codes, 0xFFFF)
         self.boxes = shown.boxes(self._boxes(count))
-        self.inked: NDArray[np.bool_] = ~_SPACES[self.codes]
+        self.inked: NDArray[np.bool_] = ~_SPACES.take(self.codes)
+
+    @property
+    def letters(self) -> list[str]:
+        """To be mended and marked, which most pages never need."""
+        if self._letters is None:
+            self._letters = list(self.text)
+        return self._letters
+
+    def spelling(self, first: int, last: int) -> str:
+        if self._letters is None:
+            return self.text[first : last + 1]
+        return "".join(self._letters[first : last + 1])
 
     def setting(self, at: int) -> Setting:
-        native.glyph_matrix(self._page, at, self._matrix.first)
-        native.glyph_origin(self._page, at, *self._origin.each)
-        a, b, c, d, _, _ = self._matrix.values
-        angle, scale = _direction(a, b, c, d, self._shown)
-        size = native.glyph_font_size(self._page, at)
-        if size < 0 and angle != SLANTED:
-            angle = (angle + 180) % 360
-        return Setting(angle, abs(size) * scale, *self._shown.point(*self._origin.values))
+        page, origin = self._page, self._origin
+        native.glyph_matrix(page, at, self._matrix.first)
+        native.glyph_origin(page, at, origin.first, origin.each[1])
+        size = native.glyph_font_size(page, at)
+        # Most of a page is set in a few ways, which differ in the matrix's first four numbers.
+        way = self._matrix.values[:4].tobytes(), size
+        if way not in self._ways:
+            self._ways[way] = _angle_and_em(Matrix(*self._matrix.values).then(self._shown), size)
+        return Setting._make(
+            self._ways[way] + self._shown.point(origin.values[0], origin.values[1])
+        )
 
     def tallest(self, first: int, last: int) -> int:
         some = self.boxes[:, first : last + 1]
@@ -110,14 +126,13 @@ def _box_buffer() -> tuple[Boxes, list[Any]]:
     return np.frombuffer(slots.values, np.float32).reshape(-1, 4), slots.each[::4]
 
 
-@lru_cache(maxsize=256)
-def _direction(a: float, b: float, c: float, d: float, shown: Matrix) -> tuple[int, float]:
-    """The angle of the text, and how much its height is scaled."""
-    a, b, c, d, _, _ = Matrix(a, b, c, d).then(shown)
+def _angle_and_em(matrix: Matrix, font_size: float) -> tuple[int, float]:
+    a, b, c, d, _, _ = matrix
     exact = math.degrees(math.atan2(b, a))
     angle = round(exact / 90) * 90
     scale = abs(a * d - b * c) / (math.hypot(a, b) or 1)
-    return angle % 360 if abs(exact - angle) < 15 else SLANTED, scale
+    flip = 180 if font_size < 0 else 0
+    return (angle + flip) % 360 if abs(exact - angle) < 15 else SLANTED, abs(font_size) * scale
 
 
 @lru_cache(maxsize=256)

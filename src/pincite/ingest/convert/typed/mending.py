@@ -13,7 +13,7 @@ from pincite.ingest.convert.typed.glyphs import Glyphs
 _COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
 _ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", _COMBINING, strict=True))
 _IS_ACCENT = np.isin(np.arange(2**16), list(map(ord, _ACCENTS)))
-_LEADER = re.compile(r"\. ?(?:\. ?){4,}\.|…{3,}")
+_LEADER = re.compile(r"\. ?(?:\. ?){4,}\.|………+")
 _TEX_FONT = re.compile(rb"(?:\w+\+)?(?:CM|LM|SF)")
 _MIRRORED = dict(zip("()[]", ")(][", strict=True))
 _BRACKET_FACING_AWAY = re.compile(
@@ -28,7 +28,7 @@ _TEX_LIGATURES |= {27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl"}
 
 
 def mend_letters(glyphs: Glyphs, artwork: Artwork) -> None:
-    for at in np.flatnonzero(_IS_ACCENT[glyphs.codes]).tolist():
+    for at in np.flatnonzero(_IS_ACCENT.take(glyphs.codes)).tolist():
         _place_accent(glyphs, at)
     for at in np.flatnonzero((glyphs.codes < 32) & glyphs.inked).tolist():
         _spell_ligature(glyphs, at)

@@ -20,14 +20,19 @@ def _unchecked(function: Any, returns: Any = ctypes.c_int) -> Any:
     return bare
 
 
-glyph_box = _unchecked(raw.FPDFText_GetLooseCharBox)
+def reference(handle: Any) -> Any:
+    """A pypdfium2 handle in the form that ctypes passes on without converting it each time."""
+    return ctypes.byref(handle.contents)
+
+
+glyph_box = _unchecked(raw.FPDFText_GetLooseCharBox, None)
 glyph_code = _unchecked(raw.FPDFText_GetUnicode)
 glyph_font = _unchecked(raw.FPDFText_GetFontInfo)
 glyph_font_size = _unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
 glyph_is_unmapped = _unchecked(raw.FPDFText_HasUnicodeMapError)
-glyph_matrix = _unchecked(raw.FPDFText_GetMatrix)
+glyph_matrix = _unchecked(raw.FPDFText_GetMatrix, None)
 glyph_object = _unchecked(raw.FPDFText_GetTextObject, Handle)
-glyph_origin = _unchecked(raw.FPDFText_GetCharOrigin)
+glyph_origin = _unchecked(raw.FPDFText_GetCharOrigin, None)
 
 page_object = _unchecked(raw.FPDFPage_GetObject, ctypes.c_void_p)
 form_object = _unchecked(raw.FPDFFormObj_GetObject, ctypes.c_void_p)

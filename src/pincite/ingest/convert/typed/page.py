@@ -110,16 +110,16 @@ def _shown_box(run: Run, width: float, height: float) -> Box:
 
 def _is_garbled(glyphs: Glyphs, runs: list[Run]) -> bool:
     unknown = whole = 0
-    for run in runs:
-        if run.last - run.first < 3:
+    for first, middle, last, _, _ in runs:
+        if last - first < 3:
             continue
-        text = "".join(glyphs.letters[run.first : run.last + 1])
+        text = glyphs.spelling(first, last)
         whole += len(text)
         if text.isascii() and text.isprintable():
             continue
         strange = len(_UNMAPPED.findall(text))
         # Old fonts leave their letters unmapped too, but give them their ASCII codes.
-        if glyphs.is_unmapped(run.middle):
+        if glyphs.is_unmapped(middle):
             strange = max(strange, len(text) - len(text.encode("ascii", "ignore")))
         unknown += strange
     return unknown > max(0.1 * whole, 5)
@@ -127,7 +127,7 @@ def _is_garbled(glyphs: Glyphs, runs: list[Run]) -> bool:
 
 def _spans(glyphs: Glyphs, runs: list[Run], turn: Matrix) -> Iterator[Span]:
     for first, middle, last, (angle, em, x, y), (left, top, right, bottom) in runs:
-        text = _clean("".join(glyphs.letters[first : last + 1]))
+        text = _clean(glyphs.spelling(first, last))
         if not text:
             continue
         if text == "o" and b"Courier" in glyphs.font(first):
@@ -139,9 +139,12 @@ def _spans(glyphs: Glyphs, runs: list[Run], turn: Matrix) -> Iterator[Span]:
         if angle != SLANTED and size / 4 < em < size * 3:
             top, size = (turn.point(x, y)[1] if angle else y) - _ASCENT * em, _HEIGHT * em
         size = max(round(size, 1), 1)
-        ends = (at for at in (first, last) if glyphs.letters[at].isalpha())
-        bold = glyphs.is_bold(middle) and all(map(glyphs.is_bold, ends))
+        bold = glyphs.is_bold(middle) and _has_bold_ends(glyphs, first, last)
         yield Span(text, left, top, max(right, left + 1), top + size, size, bold)
+
+
+def _has_bold_ends(glyphs: Glyphs, first: int, last: int) -> bool:
+    return all(glyphs.is_bold(at) for at in (first, last) if glyphs.spelling(at, at).isalpha())
 
 
 def _without_overprint(spans: Iterator[Span]) -> Iterator[Span]:
@@ -161,12 +164,11 @@ def _without_overprint(spans: Iterator[Span]) -> Iterator[Span]:
 
 
 def _clean(text: str) -> str:
-    if text.isprintable() and text.isascii() and "  " not in text:
-        return text.strip()
-    # PDFium gives a character beyond the basic plane as two halves.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = _DIRECTION_MARKS.sub("", text)
-    return _STRAY_VOWEL.sub(r"\2\1", _BLANKS.sub(" ", text).translate(_DINGBATS)).strip()
+    if not text.isprintable() or "  " in text:
+        # PDFium gives a character beyond the basic plane as two halves.
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = _BLANKS.sub(" ", _DIRECTION_MARKS.sub("", text)).translate(_DINGBATS)
+    return (text if text.isascii() else _STRAY_VOWEL.sub(r"\2\1", text)).strip()
 
 
 def _add_rules(sheet: Sheet, strokes: list[Box], turn: Matrix) -> None:

@@ -41,7 +41,7 @@ def runs_of(glyphs: Glyphs, width: float, height: float) -> list[Run]:
             level.append(run)
     for angle, members in turned.items():
         boxes = levelling(angle, width, height).boxes(glyphs.boxes)
-        found = _runs(glyphs, np.intersect1d(places, members), boxes, angle)
+        found = _runs(glyphs, places[np.isin(places, members, kind="table")], boxes, angle)
         level += [run._replace(setting=run.setting._replace(angle=angle)) for run in found]
     if downward.any():
         boxes = levelling(90, width, height).boxes(glyphs.boxes)

@@ -58,7 +58,7 @@ def _gutters(spans: list[Span], size: float) -> list[float]:
     ends = [
         span.right
         for span in spans
-        if span.right < right - 8 * size and _is_long(span.text) and _continues(span.text)
+        if span.right < right - 8 * size and _continues(span.text) and _is_long(span.text)
     ]
     if len(ends) >= _RUNNING_LINES:
         gutters.append(sorted(ends)[len(ends) * 3 // 4] + size / 2)
@@ -112,7 +112,7 @@ def _spans_both_columns(section: list[_Band], gutter: float) -> bool:
     left, right = _sides(section, gutter)
     if len(left) < 2 or len(right) < 2:
         return False
-    return _level(left, right) and not _has_prose(right) and not _is_running_text(left)
+    return not _is_running_text(left) and not _has_prose(right) and _level(left, right)
 
 
 def _opens_next_part(section: list[_Band], gutter: float) -> bool:
@@ -157,7 +157,9 @@ def _is_running_text(spans: list[Span]) -> bool:
 
 
 def _is_long(text: str) -> bool:
-    return len(text) >= _PROSE_CHARACTERS or len(UNSPACED.findall(text)) >= _PROSE_CHARACTERS / 2
+    if len(text) >= _PROSE_CHARACTERS:
+        return True
+    return not text.isascii() and len(UNSPACED.findall(text)) >= _PROSE_CHARACTERS / 2
 
 
 def _continues(text: str) -> bool:
@@ -170,7 +172,7 @@ def _has_words(spans: list[Span]) -> bool:
 
 def _level(left: list[Span], right: list[Span]) -> bool:
     """Whether the two sides keep to the same lines, as the cells of a table do."""
-    return max(_share_level(left, right), _share_level(right, left)) >= 0.7
+    return _share_level(left, right) >= 0.7 or _share_level(right, left) >= 0.7
 
 
 def _share_level(spans: list[Span], others: list[Span]) -> float:

@@ -6,6 +6,7 @@ import string
 LINE_END_HYPHEN = "\u00ad"
 
 _BROKEN_WORD = re.compile(rf"\b([^\W\d_]+){LINE_END_HYPHEN}([^\W\d_]+)")
+_PUNCTUATION = string.punctuation + "“”‘’„«»"
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})  # as in "short- and long-term"
 
 
@@ -17,7 +18,7 @@ def settle_hyphens(pages: list[str]) -> list[str]:
     tokens: set[str] = set()
     for page in pages:
         tokens.update(page.lower().split())
-    words = {token.strip(string.punctuation + "“”‘’„«»") for token in tokens}
+    words = {token if token.isalpha() else token.strip(_PUNCTUATION) for token in tokens}
     stems = {word.partition("-")[0] for word in words if "-" in word}
     closed = sum((start + end).lower() in words for start, end in broken)
     hyphenated = sum(f"{start}-{end}".lower() in words for start, end in broken)
@@ -37,7 +38,15 @@ def settle_hyphens(pages: list[str]) -> list[str]:
 
 
 def _broken_words(page: str) -> list[tuple[str, str]]:
-    return _BROKEN_WORD.findall(page) if LINE_END_HYPHEN in page else []
+    """Searches from the space before each hyphen, as the pattern is slow over a whole page."""
+    words, done = [], 0
+    while (hyphen := page.find(LINE_END_HYPHEN, done)) >= 0:
+        word = _BROKEN_WORD.search(page, max(done, page.rfind(" ", done, hyphen)))
+        if word is None:
+            break
+        words.append((word[1], word[2]))
+        done = word.end()
+    return words
 
 
 def _mended(page: str, joints: dict[tuple[str, str], str]) -> str:

@@ -64,9 +64,13 @@ def _edges(rules: list[Rule], crossing: list[Rule]) -> list[float]:
 def _between(edges: list[float], rules: list[Rule], at: float, along: float) -> range:
     """The rows or columns between the two rules that enclose a point."""
     at = min(max(at, edges[0]), edges[-1] - 0.01)  # text can overhang the grid
-    fences = [rule.at for rule in rules if rule.start <= along <= rule.end]
-    before = max((fence for fence in fences if fence <= at), default=edges[0])
-    after = min((fence for fence in fences if fence > at), default=edges[-1])
+    before, after = edges[0], edges[-1]
+    for fence, start, end in rules:
+        if start <= along <= end:
+            if fence > at:
+                after = fence
+                break
+            before = fence
     return range(edges.index(before), edges.index(after))
 
 

@@ -26,6 +26,8 @@ class Rule(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
+    """Its rules are in order, from the top and from the left."""
+
     level: list[Rule]
     upright: list[Rule]
     drawn: bool = True  # false if the upright rules are only gaps in the text

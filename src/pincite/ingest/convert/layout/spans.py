@@ -1,7 +1,7 @@
 """Runs of text with their boxes, and the lines that they form."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -96,7 +96,7 @@ def has_letters(text: str) -> bool:
 
 def common_size(spans: Iterable[Span]) -> float:
     """The size of most of the text, or 0 if there is none."""
-    characters: Counter[float] = Counter()
+    characters: dict[float, int] = defaultdict(int)
     for span in spans:
         characters[span.size] += len(span.text)
     return max(characters, key=characters.__getitem__, default=0.0)

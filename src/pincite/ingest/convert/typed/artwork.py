@@ -4,7 +4,7 @@ import ctypes
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import compress, pairwise, repeat
+from itertools import pairwise, repeat
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
@@ -72,9 +72,10 @@ class Artwork:
 
     def _add(self, parts: list[int], shown: Matrix) -> None:
         self._parts += parts
-        kinds = list(map(native.object_type, parts))
-        for at in compress(range(len(parts)), map(_TEXT.__ne__, kinds)):
-            part, kind = Handle(parts[at]), kinds[at]
+        for address, kind in zip(parts, map(native.object_type, parts), strict=True):
+            if kind == _TEXT:
+                continue
+            part = Handle(address)
             if kind == _PATH:
                 self._add_path(part, shown)
             elif kind == _IMAGE:

@@ -3,6 +3,7 @@
 from typing import Self
 
 from pincite.access.caller import Caller, Tenant
+from pincite.allocator import return_large_blocks
 from pincite.encoders.models import Models
 from pincite.ingest.pictures import Pictures
 from pincite.ingest.worker import Worker
@@ -14,6 +15,7 @@ from pincite.storage.store import Store, open_store
 
 class Services:
     def __init__(self, settings: Settings, store: Store | None = None) -> None:
+        return_large_blocks()
         self.settings = settings
         self.store = store or open_store(settings.data)
         self.models = Models(settings)

@@ -128,4 +128,4 @@ def test_memory_levels_off_when_files_come_and_go(library):
             purge(library.store, library.services.indexes)
             sizes.append(psutil.Process().memory_info().rss)
 
-    assert sizes[-1] - max(sizes[:5]) < 20 * 2**20
+    assert sizes[-1] - max(sizes[:5]) < 12 * 2**20

@@ -1,6 +1,7 @@
 """Shows indexing as it advances: a bar on a terminal, an occasional line elsewhere."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Self
 
@@ -14,6 +15,7 @@ from pincite.encoders.models import Models
 from pincite.storage.tables import Status
 
 _SECONDS_BETWEEN_LINES = 5
+_NAMED = 10  # files with the same problem; `pincite status` lists them all
 
 
 class IndexingBar:
@@ -63,10 +65,14 @@ class IndexingBar:
 
 def report(documents: list[Document]) -> str:
     """Names each problem on stderr, and returns a line that sums up."""
+    problems = defaultdict(list)
     for document in documents:
         if document.status_msg:
             label = "Failed" if document.status == Status.FAILED else "Note"
-            note(f"{label}: {document.path}: {document.status_msg}")
+            problems[label, document.status_msg].append(document.path)
+    for (label, message), paths in problems.items():
+        more = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
+        note(f"{label}: {', '.join(paths[:_NAMED])}{more}: {message}")
     ready = [document for document in documents if document.status == Status.READY]
     failed = sum(document.status == Status.FAILED for document in documents)
     pages = sum(document.nb_pages for document in ready)

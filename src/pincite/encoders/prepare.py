@@ -10,8 +10,10 @@ import numpy as np
 
 from pincite.errors import InvalidInput, Unavailable
 
-_FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+_WEIGHTS = "model.safetensors"
+_FILES = ["config.json", "tokenizer.json", _WEIGHTS]
 _POOLING = "1_Pooling/config.json"
+_PROBE_SECONDS = 60
 _EMBEDDER_WINDOW = 256
 _RERANKER_WINDOW = 384
 _BRIDGE_SAMPLES = 4000
@@ -38,7 +40,7 @@ def prepare_model(name: str, reranks: bool, target: Path, bridge_to: Path | None
     try:
         config = json.loads((source / "config.json").read_bytes())
         head: Head = "score" if reranks else "first" if _pools_first_token(source) else "mean"
-        with safe_open(source / "model.safetensors", "np") as weights:
+        with safe_open(source / _WEIGHTS, "np") as weights:
             graph = build_graph(config, weights.keys(), weights.get_tensor, head)
         shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
     except (InvalidInput, FileNotFoundError, KeyError) as error:
@@ -54,12 +56,14 @@ def prepare_model(name: str, reranks: bool, target: Path, bridge_to: Path | None
 
 
 def download_checkpoint(name: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import model_info, snapshot_download, try_to_load_from_cache
 
+    revision = _REVISIONS.get(name)
     try:
-        folder = snapshot_download(
-            name, revision=_REVISIONS.get(name), allow_patterns=[*_FILES, _POOLING]
-        )
+        if not isinstance(try_to_load_from_cache(name, _WEIGHTS, revision=revision), str):
+            # With no network this fails at once, where a download would retry for half a minute.
+            model_info(name, revision=revision, timeout=_PROBE_SECONDS)
+        folder = snapshot_download(name, revision=revision, allow_patterns=[*_FILES, _POOLING])
     except Exception as error:  # the hub's client raises a dozen unrelated kinds
         cause = str(error.__cause__ or error).strip().split("\n")[0].rstrip(".")
         raise Unavailable(

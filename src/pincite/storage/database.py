@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, text
-from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
+from sqlalchemy.exc import DatabaseError, DataError, IntegrityError, ProgrammingError
 
 from pincite.errors import Conflict, Unavailable
 
@@ -90,7 +90,7 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (IntegrityError, ProgrammingError):
+        except (DataError, IntegrityError, ProgrammingError):
             raise
         except DatabaseError as error:  # full, locked, damaged or away
             raise Unavailable(f"The database cannot be used: {error.orig}.") from error

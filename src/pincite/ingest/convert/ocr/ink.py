@@ -1,8 +1,10 @@
 """A quick look at a picture, to tell whether OCR would find anything."""
 
-from typing import cast
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 
-from PIL import Image, ImageChops, ImageStat
+_Pixels = NDArray[np.uint8]
 
 LOOK_PIXELS = 1_000_000  # about 100 dots an inch on a sheet of paper
 
@@ -34,39 +36,49 @@ def lines_share(picture: Image.Image) -> float:
 
 def _tiles_in_runs(picture: Image.Image, strokes: float, length: int) -> int:
     """Counts the tiles that lie in a run of written ones, across or down."""
-    across, down = set(), set()
-    for y, top in enumerate(range(0, picture.height, _TILE)):
-        for x, left in enumerate(range(0, picture.width, _TILE)):
-            right, bottom = min(left + _TILE, picture.width), min(top + _TILE, picture.height)
-            met_across, met_down = _strokes_met(picture.crop((left, top, right, bottom)))
-            if met_across > strokes and met_down > _ANY_STROKES:
-                across.add((x, y))
-            if met_down > strokes and met_across > _ANY_STROKES:
-                down.add((y, x))
-    return max(_in_runs(across, length), _in_runs(down, length))
+    bands = _whole_tiles_and_rest(np.asarray(picture), axis=0)
+    met_across, met_down = np.block(
+        [[_strokes_met(part) for part in _whole_tiles_and_rest(band, axis=1)] for band in bands]
+    )
+    across = (met_across > strokes) & (met_down > _ANY_STROKES)
+    down = (met_down > strokes) & (met_across > _ANY_STROKES)
+    return max(_in_runs(across, length), _in_runs(down.T, length))
 
 
-def _in_runs(tiles: set[tuple[int, int]], length: int) -> int:
-    runs = ([(along + step, lane) for step in range(length)] for along, lane in tiles)
-    return len({tile for run in runs if tiles.issuperset(run) for tile in run})
+def _in_runs(written: NDArray[np.bool_], length: int) -> int:
+    edges = np.flatnonzero(np.diff(written, prepend=False, append=False))
+    runs = edges[1::2] - edges[::2]
+    return int(runs[runs >= length].sum())
 
 
-def _strokes_met(tile: Image.Image) -> tuple[float, float]:
-    """How many edges a path meets on average, going across and going down.
+def _whole_tiles_and_rest(pixels: _Pixels, axis: int) -> list[_Pixels]:
+    """Parts whose tiles are all of one size."""
+    whole = pixels.shape[axis] // _TILE * _TILE
+    return [part for part in np.split(pixels, [whole], axis) if part.size]
+
+
+def _strokes_met(pixels: _Pixels) -> NDArray[np.float64]:
+    """For each tile, how many edges a path meets on average, going across and going down.
 
     Only on an even ground, which photographs lack.
     """
-    darkest, lightest = cast(tuple[int, int], tile.getextrema())
+    height, width = (min(side, _TILE) for side in pixels.shape)
+    tiles = pixels.reshape(len(pixels) // height, height, -1, width).swapaxes(1, 2).copy()
+    darkest, lightest = tiles.min(axis=(2, 3)), tiles.max(axis=(2, 3))
+    met = np.zeros((2, *darkest.shape))
+    marked = lightest - darkest >= _MIN_CONTRAST
+    tiles, darkest, lightest = tiles[marked], darkest[marked], lightest[marked]
     contrast = lightest - darkest
-    if contrast < _MIN_CONTRAST:
-        return 0, 0
-    counts, near = tile.histogram(), contrast // 4
-    ground = max(sum(counts[darkest : darkest + near]), sum(counts[lightest - near : lightest + 1]))
-    if ground < 0.5 * tile.width * tile.height:
-        return 0, 0
-    across, down = (
-        ImageStat.Stat(ImageChops.difference(tile, ImageChops.offset(tile, *step))).sum[0]
-        / (contrast * _TILE)
-        for step in ((1, 0), (0, 1))
-    )
-    return across, down
+    dark = tiles < (darkest + contrast // 4)[:, None, None]
+    light = tiles >= (lightest - contrast // 4)[:, None, None]
+    even = np.maximum(_totals(dark), _totals(light)) >= 0.5 * width * height
+    for direction, axis in enumerate((2, 1)):
+        beside = np.roll(tiles, 1, axis)
+        change = _totals(np.maximum(tiles, beside) - np.minimum(tiles, beside))
+        met[direction, marked] = even * change / contrast / _TILE
+    return met
+
+
+def _totals(tiles: _Pixels | NDArray[np.bool_]) -> NDArray[np.uint32]:
+    totals: NDArray[np.uint32] = tiles.sum(axis=(1, 2), dtype=np.uint32)
+    return totals

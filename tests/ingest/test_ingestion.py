@@ -28,7 +28,12 @@ def test_each_bad_file_fails_alone_with_its_reason(library):
     )
 
     documents = library.documents()
-    assert documents.pop("good.txt").status == "READY"
+    good = documents.pop("good.txt")
+    assert (good.status, good.title, good.summary) == (
+        "READY",
+        "good.txt",
+        "The deposit is 300 euros.",
+    )
     assert {each.status for each in documents.values()} == {"FAILED"}
     for name, cause in [
         ("cut.pdf", "damaged"),

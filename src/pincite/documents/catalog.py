@@ -33,8 +33,8 @@ class Document(Reply):
     """READY once fully indexed. A PROCESSING document may already be found by keyword."""
     status_msg: str | None
     """Why it failed, which pages were left unread, or what it is waiting for."""
-    title: str | None
-    """Its title; absent until it has been read."""
+    title: str
+    """Its title, or its file name if it has none or has not been read."""
     summary: str | None
     """A few of its own sentences that tell what it is about."""
     lang: str | None
@@ -134,6 +134,7 @@ def _tags_of(db: Connection, document_ids: Iterable[UUID]) -> dict[UUID, list[st
 
 def _document(row: Any, tags: list[str]) -> Document:
     renamed = {"status_msg": row.status_message, "lang": row.language}
+    renamed["title"] = row.title or row.filename
     return Document.model_validate(
         {**row._mapping, **renamed, "nb_pages": row.page_count or 0, "tags": tags}
     )

@@ -73,7 +73,7 @@ def test_a_scan_is_read_without_holding_up_other_files(library):
 
     with library.services.worker():
         eventually(lambda: library.keyword_search("deposit"))
-        assert library.documents()["2.pdf"].status == "PROCESSING"
+        assert library.documents()["1.pdf"].status == "PROCESSING"
         eventually(lambda: tally(library.tenant, Filter()).at_rest)
 
     best = library.ask("What is the harbour fee for zone 4?").sources[0].quotes[0]

@@ -9,6 +9,7 @@ from sentencex import get_sentence_boundaries  # type: ignore[import-untyped]
 
 from pincite.documents.passage import Kind, Unit, is_rule, plain
 from pincite.documents.text import Text
+from pincite.sandbox import heartbeat
 
 MAX_SENTENCE = 900
 _MAX_PARAGRAPH = 8000  # the sentence splitter is quadratic
@@ -42,7 +43,9 @@ def ends_sentence(text: str) -> bool:
 
 
 def _page_units(markdown: str, start: int, end: int, language: str) -> Iterator[Unit]:
-    for block in _blocks(markdown, start, end):
+    for count, block in enumerate(_blocks(markdown, start, end), 1):
+        if count % 10_000 == 0:  # a format without pages is one page, of up to 200 MB
+            heartbeat()
         if block.kind == Kind.SENTENCE:
             units = _sentences(markdown, block, language)
         else:

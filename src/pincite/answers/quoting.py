@@ -1,6 +1,7 @@
 """Chooses the sentences and rows that answer a question, or none."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 from pincite.answers.model import Quote
 from pincite.documents.passage import Kind, Unit, plain
@@ -40,7 +41,7 @@ class Candidate:
 
     @property
     def merit(self) -> float:
-        is_label = self.unit.kind not in (Kind.SENTENCE, Kind.ROW)
+        is_label = not self.unit.is_body
         prior = _PASSAGE_WEIGHT * self.hit.score + _COVERAGE_WEIGHT * self.coverage
         return self.logit + prior - _LABEL_PENALTY * is_label
 
@@ -90,25 +91,24 @@ def choose_quotes(searcher: Searcher, found: Found) -> list[Candidate]:
 
 def _candidates(found: Found) -> list[Candidate]:
     """The likeliest units of the best passages: the reranker is too slow to read them all."""
-    hits = [hit for hit in found.hits if hit.logit is not None and _names_the_same(found, hit)]
+    eligible = (hit for hit in found.hits if hit.logit is not None and _names_the_same(found, hit))
+    hits = list(islice(eligible, _PASSAGES))
     candidates: list[Candidate] = []
-    for hit in hits[:_PASSAGES]:
+    for hit in hits:
         if hit.score < hits[0].score - _PASSAGE_GAP:
             break
         language = hit.passage.language
         terms = analysis.query_terms(found.query, found.language, [language])
         weights = {term: found.keywords.rarity(term) for term in terms}
+        total = sum(weights.values()) or 1
         for unit in hit.passage.units:
             held = analysis.index_terms(hit.passage.text[unit.start : unit.end], language)
-            coverage = sum(weights.get(term, 0) for term in set(held)) / (
-                sum(weights.values()) or 1
-            )
+            coverage = sum(weights.get(term, 0) for term in set(held)) / total
             if hit is hits[0] or (hit.logit or 0) > _HOPELESS or coverage > 0.3:
                 candidates.append(Candidate(hit, unit, coverage))
 
     def promise(candidate: Candidate) -> float:
-        is_body = candidate.unit.kind in (Kind.SENTENCE, Kind.ROW)
-        return candidate.coverage + 0.3 * (candidate.hit is hits[0]) + 0.3 * is_body
+        return candidate.coverage + 0.3 * (candidate.hit is hits[0]) + 0.3 * candidate.unit.is_body
 
     # With few words in common, as across languages, only the reranker can tell rows apart.
     blind = all(candidate.coverage < 0.1 for candidate in candidates)
@@ -121,16 +121,17 @@ def _names_the_same(found: Found, hit: Hit) -> bool:
     Nor can a table whose columns are other years.
     """
     asked, columns = analysis.years(found.query), analysis.years(hit.passage.header)
-    about = f"{hit.document_name} {hit.passage.context()} {hit.passage.text}"
-    if asked and columns and not asked & analysis.years(about):
-        return False
+    if asked and columns:
+        about = f"{hit.document_name} {hit.passage.context()} {hit.passage.text}"
+        if not asked & analysis.years(about):
+            return False
     own = Scope(document_ids=frozenset([hit.document_id]))
     return all(found.keywords.search([term], own, 1) for term in analysis.identifiers(found.query))
 
 
 def _adds_to(chosen: list[Candidate], other: Candidate) -> bool:
     best = chosen[0]
-    if other.unit.kind not in (Kind.SENTENCE, Kind.ROW) or other.merit < best.merit - _QUOTE_GAP:
+    if not other.unit.is_body or other.merit < best.merit - _QUOTE_GAP:
         return False
     if other.unit.kind == Kind.ROW and other.coverage < best.coverage:
         return False  # rows look alike to the reranker; their words tell them apart
@@ -146,7 +147,6 @@ def _what_it_introduces(lead: Candidate) -> list[Candidate]:
     following = [
         Candidate(lead.hit, unit, 0.0)
         for unit in lead.hit.passage.units
-        if lead.unit.end <= unit.start < lead.unit.end + _LIST_LENGTH
-        and unit.kind in (Kind.SENTENCE, Kind.ROW)
+        if lead.unit.end <= unit.start < lead.unit.end + _LIST_LENGTH and unit.is_body
     ]
     return following if is_list else following[:2]

@@ -8,7 +8,7 @@ import typer
 
 from pincite.cli.options import Json
 from pincite.cli.output import inert, note, show_json
-from pincite.errors import InvalidInput, UnreadableFile
+from pincite.errors import InvalidInput
 
 
 def convert(
@@ -17,6 +17,7 @@ def convert(
     """Print a file as the Markdown that would be indexed. Nothing is stored."""
     from pincite.documents.paths import readable
     from pincite.ingest.convert.isolated import convert_file, converter_sandbox
+    from pincite.ingest.convert.refusals import crashed
     from pincite.sandbox import Crashed
 
     if not file.is_file():
@@ -26,14 +27,11 @@ def convert(
         with converter_sandbox() as sandbox:
             conversion = sandbox.call(convert_file, file.resolve(), readable(file.name))
     except Crashed as error:
-        raise UnreadableFile(f"The file could not be read; it may be damaged. {error}") from None
-    warnings = conversion.warnings
-    if not any(conversion.pages) and not warnings:
-        warnings = ["The file has no readable text."]
+        raise crashed(error) from None
     if as_json:
-        show_json({"pages": conversion.pages, "warnings": warnings})
+        show_json({"pages": conversion.pages, "warnings": conversion.warnings})
         return
     markdown = "\n\n".join(conversion.pages)
     print(inert(markdown) if sys.stdout.isatty() else markdown)
-    for warning in warnings:
+    for warning in conversion.warnings:
         note(f"Warning: {warning}")

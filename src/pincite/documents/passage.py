@@ -26,6 +26,11 @@ class Unit(NamedTuple):
     end: int
     kind: int
 
+    @property
+    def is_body(self) -> bool:
+        """As opposed to a heading, a margin or column names."""
+        return self.kind in (Kind.SENTENCE, Kind.ROW)
+
 
 class PageStart(NamedTuple):
     offset: int

@@ -81,11 +81,14 @@ def read_place(tenant: Tenant, place: Place) -> Excerpt:
             place = Place(place.document_id)
             revision = db.execute(kept.where(revisions.c.id == live)).one()
         text = text_of(db, revision.id)
-    start, end = (place.start, place.end) if place.revision_id else (0, 0)
-    if place.revision_id and not start < end <= len(text.markdown):
-        raise InvalidInput("The id names a place that lies outside the document.")
-    pages = text.pages_of(start, end) if place.revision_id else []
-    first, last = _surroundings(text, pages, start, end) if place.revision_id else (0, None)
+    start, end = place.start, place.end
+    pages: list[PageStart] = []
+    first, last = 0, len(text.markdown)
+    if place.revision_id:
+        if not start < end <= len(text.markdown):
+            raise InvalidInput("The id names a place that lies outside the document.")
+        pages = text.pages_of(start, end)
+        first, last = _surroundings(text, pages, start, end)
     return Excerpt(
         place,
         revision.id,

@@ -4,6 +4,7 @@ import time
 
 from pincite.errors import PinciteError, Unavailable
 from pincite.ingest.convert.isolated import converter_sandbox
+from pincite.ingest.convert.refusals import crashed
 from pincite.ingest.queue import LEASE, MAX_ATTEMPTS, Job, Queue
 from pincite.ingest.reading import read_file
 from pincite.sandbox import Crashed
@@ -72,7 +73,7 @@ class Converter:
             if self.sandbox.aborted or job.attempt < MAX_ATTEMPTS:
                 self._queue.release(job, counts_as_attempt=not self.sandbox.aborted)
             else:
-                self._queue.fail(job, f"The file could not be read; it may be damaged. {error}")
+                self._queue.fail(job, str(crashed(error)))
         except PinciteError as error:
             self._queue.fail(job, str(error))
         else:

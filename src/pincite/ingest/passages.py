@@ -66,7 +66,7 @@ def _drafts(text: Text, units: list[Unit], guessed_tables: bool) -> Iterator[_Dr
         draft.units.append(unit)
         draft.size += size + (unit.start - draft.units[-2].end if len(draft.units) > 1 else 0)
         draft.table = heads.get(index, draft.table)
-        draft.has_body |= unit.kind in (Kind.SENTENCE, Kind.ROW)
+        draft.has_body |= unit.is_body
     if draft.units:
         yield draft
 

@@ -8,15 +8,12 @@ from pincite.access.caller import Tenant
 from pincite.documents.places import Excerpt, ocr_layout
 from pincite.errors import InvalidInput
 from pincite.ingest.convert.isolated import converter_sandbox
+from pincite.ingest.convert.model import has_layout
 
 if TYPE_CHECKING:
     from pincite.ingest.convert.page_image import PageImage
 
 _IDLE_SECONDS = 60
-
-
-def has_pictures(excerpt: Excerpt) -> bool:
-    return excerpt.content_type.startswith(("application/pdf", "image/"))
 
 
 class Pictures:
@@ -26,7 +23,7 @@ class Pictures:
         self._idle: threading.Timer | None = None
 
     def draw(self, tenant: Tenant, excerpt: Excerpt, page: int, quote: str | None) -> "PageImage":
-        if not has_pictures(excerpt):
+        if not has_layout(excerpt.content_type):
             raise InvalidInput("Only the pages of PDFs and images can be drawn.")
         path = tenant.store.blobs.path(tenant.org_id, excerpt.revision_id)
         layout = ocr_layout(tenant, excerpt)

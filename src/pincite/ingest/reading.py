@@ -10,9 +10,9 @@ from typing import Any
 from pincite.documents.passage import Passage
 from pincite.documents.text import Text
 from pincite.encoders.languages import ENGLISH, LanguageDetector, language_detector
-from pincite.errors import UnreadableFile
 from pincite.ingest.convert.isolated import convert_file
-from pincite.ingest.convert.model import Conversion, NeedsOcr
+from pincite.ingest.convert.model import Conversion, NeedsOcr, has_layout
+from pincite.ingest.convert.refusals import no_readable_text
 from pincite.ingest.passages import cut_passages
 from pincite.ingest.summary import summarize
 from pincite.sandbox import heartbeat
@@ -46,7 +46,7 @@ def read_file(path: Path, filename: str, ocr: bool, cache: Path) -> Reading | No
 def read_conversion(conversion: Conversion, detector: LanguageDetector) -> Reading:
     text = Text.join(conversion.pages, conversion.paged, conversion.page_labels)
     language = _main_language(detector, text.markdown)
-    from_layout = conversion.content_type.startswith(("application/pdf", "image/"))
+    from_layout = has_layout(conversion.content_type)
     passages = []
     for passage in cut_passages(
         text, language, from_layout, partial(_language, detector, language)
@@ -55,7 +55,7 @@ def read_conversion(conversion: Conversion, detector: LanguageDetector) -> Readi
         if len(passages) % 1000 == 0:
             heartbeat()
     if not passages:
-        raise UnreadableFile(" ".join(["The file has no readable text.", *conversion.warnings]))
+        raise no_readable_text(conversion.warnings)
     return Reading(
         text,
         passages,

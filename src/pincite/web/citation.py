@@ -19,7 +19,7 @@ from pincite.answers.wording import location
 from pincite.documents.places import Place, read_place
 from pincite.documents.text import page_labels
 from pincite.errors import BadCredential, Forbidden, InvalidInput, PinciteError
-from pincite.ingest.pictures import has_pictures
+from pincite.ingest.convert.model import has_layout
 from pincite.services import Services
 
 router = APIRouter()
@@ -59,7 +59,7 @@ def show_citation(request: Request, place_id: str) -> Response:
         "citation.html",
         excerpt=excerpt,
         where=location(excerpt.filename, numbers, page_labels(excerpt.pages)),
-        pictures=numbers if has_pictures(excerpt) else [],
+        pictures=numbers if has_layout(excerpt.content_type) else [],
     )
 
 

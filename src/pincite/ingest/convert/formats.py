@@ -12,7 +12,7 @@ from pincite.errors import PinciteError, TooLarge, UnreadableFile
 from pincite.ingest.convert.detection import Format, binary_format, text_format, unrecognized
 from pincite.ingest.convert.limits import MAX_FILE_BYTES
 from pincite.ingest.convert.model import Conversion, NeedsOcr, Source
-from pincite.ingest.convert.refusals import damaged
+from pincite.ingest.convert.refusals import damaged, no_readable_text
 
 MAX_ATTACHMENT_DEPTH = 5
 
@@ -70,7 +70,7 @@ def _convert(source: Source, depth: int) -> Conversion:
     except Exception as error:  # parsers fail on broken input with errors of every type
         raise damaged() from error
     if not any(page.strip() for page in conversion.pages):
-        raise UnreadableFile(" ".join(["The file has no readable text.", *conversion.warnings]))
+        raise no_readable_text(conversion.warnings)
     return conversion
 
 

@@ -29,3 +29,8 @@ class Conversion:
     warnings: list[str] = field(default_factory=list)  # names each page or part left unread
     # Where OCR found text, by page number as a string. It is JSON, stored to draw highlights.
     ocr_layout: dict[str, Any] = field(default_factory=dict)
+
+
+def has_layout(content_type: str) -> bool:
+    """Whether its pages are pictures of text: they can be drawn, and their tables are inferred."""
+    return content_type.startswith(("application/pdf", "image/"))

@@ -19,3 +19,11 @@ def unsupported() -> UnsupportedFormat:
         "ODP, XLSX, XLS, ODS, CSV, TSV, HTML, XML, JSON, EPUB, EML, MSG, Markdown, text, PNG, "
         "JPEG and TIFF."
     )
+
+
+def no_readable_text(warnings: list[str]) -> UnreadableFile:
+    return UnreadableFile(" ".join(["The file has no readable text.", *warnings]))
+
+
+def crashed(cause: Exception) -> UnreadableFile:
+    return UnreadableFile(f"The file could not be read; it may be damaged. {cause}")

@@ -1,6 +1,5 @@
 """The PP-OCR models that come in RapidOCR's wheel, run on one core."""
 
-import os
 from functools import cache
 from importlib.metadata import distribution
 from typing import Any
@@ -34,7 +33,6 @@ def alphabet() -> list[str]:
 
 @cache
 def _runtime() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime as runtime  # type: ignore[import-untyped]
 
     # The models take turns, so one pool of working memory serves both.

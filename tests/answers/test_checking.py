@@ -74,6 +74,16 @@ def test_a_quotation_of_stop_words_is_found_without_its_document(shelf):
     assert check(shelf, "To be or not to be").matches[0].filename == "figures.txt"
 
 
+def test_unspaced_text_is_matched_across_a_line_end_but_not_into_one(library):
+    library.add({"stock.txt": "仓库每周三\n进行盘点。\n\n周四休息。"})
+
+    (at_line_end,) = check(library, "进行盘点。", "stock.txt").matches
+    (wrapped,) = check(library, "每周三进行", "stock.txt").matches
+
+    assert (at_line_end.text, at_line_end.exact) == ("进行盘点。", True)
+    assert (wrapped.text, wrapped.exact) == ("每周三\n进行", False)
+
+
 def test_a_table_row_is_found_with_or_without_its_bars(shelf):
     assert check(shelf, "| V-280 | 24 bar | Brunel |", "valves.csv").matches[0].exact
     assert check(shelf, "V-280 24 bar Brunel", "valves.csv").found

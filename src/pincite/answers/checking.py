@@ -118,7 +118,15 @@ def _pattern(quote: str) -> re.Pattern[str]:
         words = words.replace(ligature, letters)
     if not re.search(r"\w", words):
         raise InvalidInput("The quote has no words.")
-    return re.compile(f"(?:{_MARKUP})*+".join(map(_symbol_pattern, _SYMBOL.findall(words))))
+    *leading, last = _SYMBOL.findall(words)
+    pattern = "".join(_symbol_pattern(symbol) + _gap_after(symbol) for symbol in leading)
+    return re.compile(pattern + _symbol_pattern(last))
+
+
+def _gap_after(symbol: str) -> str:
+    # Scripts without spaces are broken at any line end.
+    wrap = r"\n?" if unicodedata.east_asian_width(symbol[0]) in "WF" else ""
+    return f"{wrap}(?:{_MARKUP})*+"
 
 
 def _symbol_pattern(symbol: str) -> str:
@@ -126,6 +134,4 @@ def _symbol_pattern(symbol: str) -> str:
         return f"{_SPACE}++"
     spellings = {symbol, unicodedata.normalize("NFD", symbol), _LIGATURES.get(symbol, symbol)}
     spellings |= {each for alike in _LOOKALIKES if symbol in alike for each in alike}
-    # Scripts without spaces are broken at any line end.
-    wrap = r"\n?" if unicodedata.east_asian_width(symbol[0]) in "WF" else ""
-    return f"(?:{'|'.join(map(re.escape, sorted(spellings)))}){wrap}"
+    return f"(?:{'|'.join(map(re.escape, sorted(spellings)))})"
